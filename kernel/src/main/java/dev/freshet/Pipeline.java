@@ -1,0 +1,245 @@
+package dev.freshet;
+
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What to read, the SQL to run over it, and how to store the result. Immutable. */
+public final class Pipeline implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final String name;
+  private final Source source;
+  private final Map<String, Lookup> lookups;
+  private final Map<String, Object> params;
+  private final String sql;
+  private final Target target;
+  private final String strategy;
+  private final List<String> key;
+  private final List<String> ignoreColumns;
+  private final Map<String, Object> options;
+  private final @Nullable Intervals intervals;
+  private final Map<String, String> origins;
+
+  private Pipeline(Builder builder, Source source, Target target) {
+    this.name = builder.name;
+    this.source = source;
+    this.lookups = Collections.unmodifiableMap(new LinkedHashMap<>(builder.lookups));
+    this.params = Collections.unmodifiableMap(new LinkedHashMap<>(builder.params));
+    this.sql = builder.sql;
+    this.target = target;
+    this.strategy = builder.strategy;
+    this.key = builder.key;
+    this.ignoreColumns = builder.ignoreColumns;
+    this.options = Collections.unmodifiableMap(new LinkedHashMap<>(builder.options));
+    this.intervals = builder.intervals;
+    this.origins = Map.copyOf(builder.origins);
+  }
+
+  /** Starts a pipeline. Its progress is stored in the target under this name. */
+  public static Builder builder(String name) {
+    return new Builder(name);
+  }
+
+  /** The name under which progress is stored. */
+  public String name() {
+    return name;
+  }
+
+  /** What the SQL sees as {@code source}. */
+  public Source source() {
+    return source;
+  }
+
+  /** The other tables that the SQL sees, by name. */
+  public Map<String, Lookup> lookups() {
+    return lookups;
+  }
+
+  /** The values of the SQL's {@code $name} parameters. */
+  public Map<String, Object> params() {
+    return params;
+  }
+
+  /** One DuckDB SELECT. */
+  public String sql() {
+    return sql;
+  }
+
+  /** The table that is kept up to date. */
+  public Target target() {
+    return target;
+  }
+
+  /** The strategy's name. */
+  public String strategy() {
+    return strategy;
+  }
+
+  /** The output columns that identify a row. */
+  public List<String> key() {
+    return key;
+  }
+
+  /** The output columns that are written but never compared or hashed. */
+  public List<String> ignoreColumns() {
+    return ignoreColumns;
+  }
+
+  /** The strategy's options. */
+  public Map<String, Object> options() {
+    return options;
+  }
+
+  /** How the source is cut into chunks of time, if it is. */
+  public Optional<Intervals> intervals() {
+    return Optional.ofNullable(intervals);
+  }
+
+  /**
+   * Where a field such as {@code key} or {@code options.sequence_by} was written, as {@code
+   * file:line}. Empty for a pipeline built in Java.
+   */
+  public Optional<String> origin(String field) {
+    return Optional.ofNullable(origins.get(field));
+  }
+
+  @Override
+  public String toString() {
+    return "pipeline '" + name + "'";
+  }
+
+  /** Collects a pipeline's fields. Not thread-safe. */
+  public static final class Builder {
+    private final String name;
+    private final Map<String, Lookup> lookups = new LinkedHashMap<>();
+    private final Map<String, Object> params = new LinkedHashMap<>();
+    private final Map<String, Object> options = new LinkedHashMap<>();
+    private final Map<String, String> origins = new LinkedHashMap<>();
+    private @Nullable Source source;
+    private @Nullable Target target;
+    private @Nullable Intervals intervals;
+    private String sql = "select * from source";
+    private String strategy = "merge";
+    private List<String> key = List.of();
+    private List<String> ignoreColumns = List.of();
+
+    private Builder(String name) {
+      this.name = name;
+    }
+
+    /** Sets what the SQL sees as {@code source}. Required. */
+    public Builder source(Source source) {
+      this.source = source;
+      return this;
+    }
+
+    /** Adds a table that the SQL can join to. */
+    public Builder lookup(String name, Lookup lookup) {
+      lookups.put(name, lookup);
+      return this;
+    }
+
+    /** Binds {@code $name} in the SQL to a string, a number or a boolean. */
+    public Builder param(String name, Object value) {
+      if (!(value instanceof String || value instanceof Number || value instanceof Boolean)) {
+        throw invalid(
+            "has a parameter '" + name + "' that is not a string, a number or a boolean",
+            "Pass it as text and cast it in the SQL.");
+      }
+      params.put(name, value);
+      return this;
+    }
+
+    /** Sets the SQL. The default is {@code select * from source}. */
+    public Builder sql(String sql) {
+      this.sql = sql;
+      return this;
+    }
+
+    /** Sets the table to keep up to date. Required. */
+    public Builder target(Target target) {
+      this.target = target;
+      return this;
+    }
+
+    /** Names the strategy. The default is {@code merge}. */
+    public Builder strategy(String strategy) {
+      this.strategy = strategy;
+      return this;
+    }
+
+    /** Names the output columns that identify a row. */
+    public Builder key(String... columns) {
+      this.key = List.of(columns);
+      return this;
+    }
+
+    /** Names output columns that are written but never compared or hashed. */
+    public Builder ignoreColumns(String... columns) {
+      this.ignoreColumns = List.of(columns);
+      return this;
+    }
+
+    /** Sets an option of the strategy to a scalar, a list or a map, as a pipeline file would. */
+    public Builder option(String name, Object value) {
+      options.put(name, frozen(value));
+      return this;
+    }
+
+    /** Reads the source one interval of time at a time. */
+    public Builder intervals(Intervals intervals) {
+      this.intervals = intervals;
+      return this;
+    }
+
+    Builder origin(String field, String place) {
+      origins.put(field, place);
+      return this;
+    }
+
+    /**
+     * Checks what can be checked without reading a table.
+     *
+     * @throws FreshetException {@code INVALID_PIPELINE}
+     */
+    public Pipeline build() {
+      if (!name.matches("[\\p{L}\\p{N}_.-]{1,200}")) {
+        throw invalid(
+            "has a name that cannot be stored", "Use up to 200 letters, digits, '_', '-' and '.'.");
+      }
+      if (source == null || target == null) {
+        String field = source == null ? "source" : "target";
+        throw invalid("has no " + field, "Set '" + field + "'.");
+      }
+      Set<String> tables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+      tables.add("source");
+      for (String lookup : lookups.keySet()) {
+        if (!tables.add(lookup)) {
+          throw invalid("has two inputs named '" + lookup + "'", "Rename the lookup.");
+        }
+      }
+      return new Pipeline(this, source, target);
+    }
+
+    private static Object frozen(Object value) {
+      if (value instanceof Map<?, ?> map) {
+        return Collections.unmodifiableMap(new LinkedHashMap<>(map));
+      }
+      return value instanceof List<?> list ? List.copyOf(list) : value;
+    }
+
+    private FreshetException invalid(String problem, String remedy) {
+      return new FreshetException(
+          ErrorCode.INVALID_PIPELINE, "pipeline '" + name + "' " + problem + ".", remedy);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package dev.freshet;
+
+import dev.freshet.spi.FreshetException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** What one run, or one chunk of a run, did. Freshet implements this and may add methods. */
+public interface RunReport {
+  /** How a run ended. */
+  enum Outcome {
+    COMMITTED,
+    UP_TO_DATE,
+    FAILED
+  }
+
+  /** How a run got its rows. */
+  enum Mode {
+    FIRST_LOAD,
+    CHANGES,
+    RESYNC,
+    EXTRACT,
+    INTERVAL
+  }
+
+  /** The pipeline's name. */
+  String pipeline();
+
+  /** How it ended. Calls for one pipeline throw instead of reporting {@link Outcome#FAILED}. */
+  Outcome outcome();
+
+  /** How it got its rows. Empty if it failed before that was decided. */
+  Optional<Mode> mode();
+
+  /** The version of a Delta source that the target now reflects. */
+  OptionalLong sourceVersion();
+
+  /** The versions of Delta lookups that the target now reflects. */
+  Map<String, Long> lookupVersions();
+
+  /** The version that was committed, or else the one that was found. */
+  OptionalLong targetVersion();
+
+  /** Source rows read. An update is two: the old row and the new. */
+  long rowsRead();
+
+  /** Rows added that replace none. */
+  long rowsInserted();
+
+  /** Rows that replace one with the same key. */
+  long rowsUpdated();
+
+  /** Rows removed and not replaced. */
+  long rowsDeleted();
+
+  /** Data files in the target before the run. */
+  long filesInTarget();
+
+  /** Target files that could not be ruled out by partition and statistics. */
+  long filesProbed();
+
+  /** Data files written. */
+  long filesAdded();
+
+  /** Bytes read from data files, logs and state. */
+  long bytesRead();
+
+  /** Bytes written to data files, deletion vectors, the log and state. */
+  long bytesWritten();
+
+  /** Wall time. */
+  Duration elapsed();
+
+  /** Wall time of each stage, in the order they began. The stages' names are not stable. */
+  Map<String, Duration> stages();
+
+  /** What the user should know. */
+  List<Warning> warnings();
+
+  /** Why it failed. */
+  Optional<FreshetException> error();
+
+  /** The interval, for a chunk. */
+  Optional<Interval> interval();
+
+  /** The chunks still missing, for a pipeline with intervals. */
+  OptionalLong chunksLeft();
+
+  /** For a pipeline with intervals, the reports of the chunks that this one sums up. */
+  List<RunReport> chunks();
+}

@@ -1,0 +1,95 @@
+package dev.freshet;
+
+import dev.freshet.internal.storage.Locations;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import java.io.Serializable;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Where a pipeline's rows come from. Immutable: each setting returns a copy. */
+public final class Source implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final double DEFAULT_MAX_SHRINK = 0.5;
+
+  private final @Nullable String table;
+  private final @Nullable Extract extract;
+  private final boolean partial;
+  private final boolean resync;
+  private final double maxShrink;
+
+  private Source(
+      @Nullable String table,
+      @Nullable Extract extract,
+      boolean partial,
+      boolean resync,
+      double maxShrink) {
+    this.table = table;
+    this.extract = extract;
+    this.partial = partial;
+    this.resync = resync;
+    this.maxShrink = maxShrink;
+  }
+
+  /** The Delta table at a path or URL. Its change feed need not be on. */
+  public static Source delta(String location) {
+    return new Source(Locations.normalize(location), null, false, true, DEFAULT_MAX_SHRINK);
+  }
+
+  /** An extract that is read again on each run. */
+  public static Source of(Extract extract) {
+    return new Source(null, extract, false, true, DEFAULT_MAX_SHRINK);
+  }
+
+  /** Whether an extract may lack rows that were not deleted. The default is false. */
+  public Source partial(boolean partial) {
+    if (partial && extract == null) {
+      throw new FreshetException(
+          ErrorCode.INVALID_PIPELINE,
+          "'partial' is for extracts, and this source is a Delta table.",
+          "To keep rows that the source deletes, set options.on_source_delete to ignore.");
+    }
+    return new Source(table, extract, partial, resync, maxShrink);
+  }
+
+  /** Whether lost history is made up for by comparing a snapshot, which is the default. */
+  public Source resync(boolean resync) {
+    return new Source(table, extract, partial, resync, maxShrink);
+  }
+
+  /** The share of its rows that a whole extract or a resync may lose: 0.5 by default, 1 for any. */
+  public Source maxShrink(double share) {
+    if (!(share >= 0 && share <= 1)) {
+      throw new FreshetException(
+          ErrorCode.INVALID_PIPELINE,
+          "'max_shrink' is " + share + ".",
+          "Give a share from 0 to 1; 1 turns the brake off.");
+    }
+    return new Source(table, extract, partial, resync, share);
+  }
+
+  /** The share of its rows that a whole extract or a resync may lose. */
+  public double maxShrink() {
+    return maxShrink;
+  }
+
+  /** The absolute path or URL, if this is a Delta table. */
+  public Optional<String> table() {
+    return Optional.ofNullable(table);
+  }
+
+  /** The extract, if this is not a Delta table. */
+  public Optional<Extract> extract() {
+    return Optional.ofNullable(extract);
+  }
+
+  /** Whether an extract may lack rows that were not deleted. */
+  public boolean isPartial() {
+    return partial;
+  }
+
+  /** Whether lost history is made up for by comparing a snapshot. */
+  public boolean resyncs() {
+    return resync;
+  }
+}

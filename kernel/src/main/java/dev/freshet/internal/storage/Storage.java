@@ -1,0 +1,61 @@
+package dev.freshet.internal.storage;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Every access to a table's or an extract's files. Thread-safe. A missing file is a {@link
+ * java.nio.file.NoSuchFileException}.
+ */
+public interface Storage extends AutoCloseable {
+  Optional<FileInfo> stat(String file) throws IOException;
+
+  /** The files directly in a folder whose names sort at or after {@code from}, in that order. */
+  List<FileInfo> list(String folder, String from) throws IOException;
+
+  /** All files below a folder, in no order. A missing folder has none. */
+  List<FileInfo> walk(String folder) throws IOException;
+
+  byte[] read(String file) throws IOException;
+
+  /** Exactly {@code length} bytes, else an {@link java.io.EOFException}. */
+  byte[] read(String file, long offset, int length) throws IOException;
+
+  /**
+   * Makes a file appear whole, only if there is none.
+   *
+   * @throws java.nio.file.FileAlreadyExistsException if there is one
+   */
+  void create(String file, byte[] content) throws IOException;
+
+  /** Makes a file appear whole, in place of any that is there. */
+  void replace(String file, byte[] content) throws IOException;
+
+  /** Removes a file, if it is there. */
+  void delete(String file) throws IOException;
+
+  /**
+   * The local folder in which to make files for a table, chosen so that {@link #publish} is cheap.
+   * It may not exist yet.
+   */
+  String stagingFolder(String table);
+
+  /** Moves a finished local file to a location that has never been used. */
+  void publish(String localFile, String file) throws IOException;
+
+  /**
+   * Makes files readable by DuckDB, which has no network file system.
+   *
+   * @param columns the top-level Parquet columns that will be read, by their names in the files;
+   *     empty for every byte, as any other format needs
+   */
+  LocalFiles localize(List<FileInfo> files, Optional<Set<String>> columns) throws IOException;
+
+  /** Whether bytes at this location cross a network, so that they are worth compressing harder. */
+  boolean isRemote(String location);
+
+  @Override
+  void close();
+}

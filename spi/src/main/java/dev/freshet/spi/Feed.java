@@ -1,0 +1,21 @@
+package dev.freshet.spi;
+
+/** What a strategy wants to be given when a Delta source has new commits. */
+public enum Feed {
+  /** The net change of the output over all new commits. Needs row-wise SQL. */
+  SUMMED,
+  /** The net change of the output in each new commit. Needs row-wise SQL. */
+  PER_COMMIT,
+  /**
+   * As {@link #PER_COMMIT}, and a whole load replays the source's retained history, so that its
+   * signed rows carry the version of the commit that brought them.
+   */
+  COMMIT_ORDER,
+  /**
+   * The whole output of each unit that a change touches. The unit's expressions are over a source
+   * row, and the SQL must not cross units.
+   */
+  GROUPS,
+  /** The whole output, every time. */
+  WHOLE
+}

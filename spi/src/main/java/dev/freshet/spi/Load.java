@@ -1,0 +1,74 @@
+package dev.freshet.spi;
+
+import java.util.List;
+
+/**
+ * The rows that one commit is to account for, and SQL over them. The engine implements this.
+ *
+ * <p>Names that start with {@code _fr_} never occur in an output, so a strategy can use them for
+ * working columns.
+ */
+public interface Load {
+  /** BIGINT: how many copies of the row were added, or if negative removed. Never zero. */
+  String COUNT = "_fr_count";
+
+  /** BIGINT: 1 for a pipeline's first load and rising by one. A source commit is one load. */
+  String ID = "_fr_load";
+
+  /** TIMESTAMPTZ: the extract's time or the source commit's, rising with {@link #ID}. */
+  String TIME = "_fr_time";
+
+  /** BIGINT: the source commit's version. For an extract it is the same as {@link #ID}. */
+  String VERSION = "_fr_version";
+
+  /** What the rows stand for. */
+  enum Kind {
+    /**
+     * Signed changes, summed over the compared columns within each load, so that a row occurs at
+     * most once in a load.
+     */
+    CHANGES,
+    /** Rows that exist, each copy with a count of 1. Absent rows were not deleted. */
+    PART,
+    /** All that {@link Stored#all()} should reflect, each copy with a count of 1. */
+    WHOLE
+  }
+
+  /** What the rows stand for. */
+  Kind kind();
+
+  /**
+   * Whether the user asked to recompute, so that what is stored must not be trusted. In a rebuild
+   * of everything, each state starts empty.
+   */
+  boolean isRebuild();
+
+  /**
+   * A relation of the output's columns, {@link #COUNT}, {@link #ID}, {@link #TIME} and {@link
+   * #VERSION}. Unless the kind is {@link Kind#CHANGES}, each use runs the pipeline's SQL again:
+   * read it once, or {@link #materialize} it.
+   */
+  String rows();
+
+  /** The target's rows, within what the pipeline owns. */
+  Stored target();
+
+  /** A state that the contract declared. */
+  Stored state(String name);
+
+  /** Runs the query now and returns a relation of its rows, which spill to disk if need be. */
+  String materialize(String query);
+
+  /** The number of rows in a relation. Free for one that the engine materialized. */
+  long count(String relation);
+
+  /**
+   * The edit that turns stored rows into the wanted ones and leaves equal rows alone. Duplicates
+   * count, and aggregated floats are equal within a relative 1e-9.
+   *
+   * @param stored a relation with {@link Stored#ROW} and the compared columns
+   * @param wanted a relation with every column of the table to edit
+   * @param compared the columns that decide whether two rows are equal
+   */
+  Edit difference(String stored, String wanted, List<Column> compared);
+}
