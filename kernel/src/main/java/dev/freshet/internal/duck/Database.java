@@ -1,0 +1,93 @@
+package dev.freshet.internal.duck;
+
+import dev.freshet.internal.storage.Locations;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Properties;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.duckdb.DuckDBConnection;
+
+/** One in-memory DuckDB, shared by all sessions so that they share its limits and caches. */
+public final class Database implements AutoCloseable {
+  private static final long WATCH_MILLIS = 100;
+
+  private final Settings settings;
+  private final String folder;
+  private final DuckDBConnection root;
+  private final RowMasks masks = new RowMasks();
+  private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
+  private final ScheduledExecutorService watcher;
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The watch ends with the executor.
+  public Database(Settings settings) {
+    this.settings = settings;
+    this.folder = settings.tempFolder() + "/freshet-" + UUID.randomUUID();
+    Properties properties = new Properties();
+    properties.setProperty("memory_limit", settings.memoryBytes() + "B");
+    properties.setProperty("threads", String.valueOf(settings.threads()));
+    properties.setProperty("temp_directory", folder + "-spill");
+    properties.setProperty("autoinstall_known_extensions", "false");
+    properties.setProperty("autoload_known_extensions", "false");
+    properties.setProperty("jdbc_stream_results", "true");
+    try {
+      root = DuckDBConnection.newConnection("jdbc:duckdb:", false, properties);
+      try (Statement statement = root.createStatement()) {
+        statement.execute("set global TimeZone = 'UTC'; set global Calendar = 'gregorian'");
+      }
+      masks.register(root);
+    } catch (SQLException | UnsatisfiedLinkError | ExceptionInInitializerError e) {
+      throw new FreshetException(
+          ErrorCode.INTERNAL,
+          "DuckDB did not start: " + e,
+          "Its native library is unpacked into java.io.tmpdir, which must have room and allow"
+              + " programs to run.",
+          e);
+    }
+    watcher =
+        Executors.newSingleThreadScheduledExecutor(
+            task -> {
+              Thread thread = new Thread(task, "freshet-watcher");
+              thread.setDaemon(true);
+              return thread;
+            });
+    watcher.scheduleWithFixedDelay(
+        () -> sessions.forEach(Session::watch), WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  /** Opens a connection with its own temporary tables, for one thread at a time. */
+  public Session open() {
+    try {
+      Session session = new Session(root.duplicate(), masks, folder + "-" + UUID.randomUUID());
+      sessions.add(session);
+      session.onClose(() -> sessions.remove(session));
+      return session;
+    } catch (SQLException e) {
+      throw new FreshetException(
+          ErrorCode.INVALID_ARGUMENT, "this Freshet is closed.", "Open another one.", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    watcher.shutdownNow();
+    try {
+      sessions.forEach(Session::close);
+      root.close();
+    } catch (SQLException e) {
+      throw Failures.translate(e);
+    } finally {
+      Scratch.delete(Locations.toPath(folder + "-spill"));
+    }
+  }
+}

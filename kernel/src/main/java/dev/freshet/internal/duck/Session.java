@@ -1,0 +1,252 @@
+package dev.freshet.internal.duck;
+
+import dev.freshet.internal.storage.Locations;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.sql.Array;
+import java.sql.Blob;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
+import org.duckdb.DuckDBChunkedResult;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDataChunkReader;
+import org.duckdb.DuckDBPreparedStatement;
+import org.duckdb.DuckDBReadableVector;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One connection, for one piece of work. A <em>relation</em> is SQL that can follow {@code from}: a
+ * table's name or a query in parentheses. Closing drops the session's tables and files.
+ */
+public final class Session implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final boolean TRACE = Boolean.getBoolean("freshet.trace");
+
+  private record Running(DuckDBPreparedStatement statement, Thread caller) {}
+
+  /** Work on a statement. */
+  interface Work<T> {
+    T on(DuckDBPreparedStatement statement) throws SQLException;
+  }
+
+  private final DuckDBConnection connection;
+  private final RowMasks masks;
+  private final String scratch;
+  private final Map<String, Long> counts = new HashMap<>();
+  private final Deque<Runnable> cleanups = new ArrayDeque<>();
+  private int names;
+  private volatile @Nullable Running running;
+  private volatile @Nullable DoubleConsumer progress;
+
+  Session(DuckDBConnection connection, RowMasks masks, String scratch) {
+    this.connection = connection;
+    this.masks = masks;
+    this.scratch = scratch;
+  }
+
+  public void execute(String sql) {
+    run(sql, DuckDBPreparedStatement::execute);
+  }
+
+  /** All rows of a small result. */
+  public List<Row> rows(String query) {
+    List<Row> rows = new ArrayList<>();
+    forEach(query, rows::add);
+    return rows;
+  }
+
+  /** Streams a result. The action must not use this session. */
+  public void forEach(String query, Consumer<Row> action) {
+    run(
+        query,
+        statement -> {
+          statement.execute();
+          try (ResultSet result = statement.getResultSet()) {
+            int width = result.getMetaData().getColumnCount();
+            while (result.next()) {
+              List<@Nullable Object> values = new ArrayList<>(width);
+              for (int column = 1; column <= width; column++) {
+                values.add(plain(result.getObject(column)));
+              }
+              action.accept(new Row(values));
+            }
+          }
+          return true;
+        });
+  }
+
+  /** Streams a result of BIGINT columns without nulls. The array is reused from row to row. */
+  public void forEachLongs(String query, Consumer<long[]> action) {
+    run(
+        query,
+        statement -> {
+          try (DuckDBChunkedResult result = statement.query()) {
+            long[] row = new long[(int) result.columnCount()];
+            DuckDBReadableVector[] vectors = new DuckDBReadableVector[row.length];
+            while (result.nextChunk()) {
+              DuckDBDataChunkReader chunk = result.chunk();
+              for (int column = 0; column < row.length; column++) {
+                vectors[column] = chunk.vector(column);
+              }
+              for (long index = 0, size = chunk.rowCount(); index < size; index++) {
+                for (int column = 0; column < row.length; column++) {
+                  row[column] = vectors[column].getLong(index);
+                }
+                action.accept(row);
+              }
+            }
+          }
+          return true;
+        });
+  }
+
+  /** The one number that a query gives. */
+  public long number(String query) {
+    return rows(query).get(0).number(0);
+  }
+
+  /** Runs the query into a temporary table, and returns the table's name. */
+  public String materialize(String query) {
+    String table = newName();
+    counts.put(table, number("create temp table " + table + " as " + query));
+    return table;
+  }
+
+  /** Whether the relation is a table that {@link #materialize} made. */
+  public boolean isMaterialized(String relation) {
+    return counts.containsKey(relation);
+  }
+
+  /** Frees a materialized table early. */
+  public void drop(String table) {
+    if (counts.remove(table) != null) {
+      execute("drop table " + table);
+    }
+  }
+
+  /** Free for a materialized table, which must therefore never be changed. */
+  public long count(String relation) {
+    Long known = counts.get(relation);
+    return known == null ? number("select count(*) from " + relation) : known;
+  }
+
+  /** A relation's columns. Binds it, and reads no rows. */
+  public List<Field> describe(String relation) {
+    return rows("describe select * from " + relation).stream()
+        .map(row -> new Field(row.text(0), row.text(1)))
+        .toList();
+  }
+
+  /** An identifier that nothing else in this session has. */
+  public String newName() {
+    return "_fr_t" + ++names;
+  }
+
+  /**
+   * A condition: the position is in a bitmap. A position is the bitmap's index in its upper 32 bits
+   * and the row number in the lower.
+   */
+  public String masked(List<RoaringBitmap> bitmaps, String position) {
+    long id = masks.add(bitmaps);
+    onClose(() -> masks.remove(id));
+    return RowMasks.FUNCTION + "(" + id + "::bigint, " + position + ")";
+  }
+
+  /** A new, empty local folder that goes with the session. */
+  public String newFolder() {
+    String folder = scratch + "/" + ++names;
+    try {
+      Files.createDirectories(Locations.toPath(folder));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return folder;
+  }
+
+  /** Hears, on a timer thread, how far a long statement is: 0 to 1, or negative if unknown. */
+  public void reportProgressTo(DoubleConsumer listener) {
+    progress = listener;
+  }
+
+  /** Runs after the connection has closed, in the reverse order of registering. */
+  public void onClose(Runnable cleanup) {
+    cleanups.push(cleanup);
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      LOG.warn("Could not close a DuckDB connection", e);
+    }
+    while (!cleanups.isEmpty()) {
+      cleanups.pop().run();
+    }
+    Scratch.delete(Locations.toPath(scratch));
+  }
+
+  DuckDBConnection connection() {
+    return connection;
+  }
+
+  /** Native code ignores interrupts, so a timer passes them on. */
+  void watch() {
+    Running now = running;
+    DoubleConsumer listener = progress;
+    try {
+      if (now != null && now.caller().isInterrupted()) {
+        now.statement().cancel();
+      } else if (now != null && listener != null) {
+        listener.accept(now.statement().getQueryProgress().getPercentage() / 100);
+      }
+    } catch (SQLException | RuntimeException e) {
+      LOG.trace("The statement ended while it was watched", e);
+    }
+  }
+
+  <T> T run(String sql, Work<T> work) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw Failures.interrupted();
+    }
+    long start = System.nanoTime();
+    try (Statement statement = connection.prepareStatement(sql)) {
+      running = new Running((DuckDBPreparedStatement) statement, Thread.currentThread());
+      return work.on((DuckDBPreparedStatement) statement);
+    } catch (SQLException e) {
+      throw Failures.translate(e);
+    } finally {
+      running = null;
+      if (TRACE) {
+        System.err.println("-- " + (System.nanoTime() - start) / 1000 + " us\n" + sql);
+      }
+    }
+  }
+
+  private static @Nullable Object plain(@Nullable Object value) throws SQLException {
+    if (value instanceof Blob blob) {
+      return blob.length() == 0 ? new byte[0] : blob.getBytes(1, (int) blob.length());
+    }
+    if (value instanceof Array array) {
+      List<@Nullable Object> items = new ArrayList<>();
+      for (Object item : (Object[]) array.getArray()) {
+        items.add(plain(item));
+      }
+      return items;
+    }
+    return value;
+  }
+}
