@@ -13,6 +13,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
 
 /** One in-memory DuckDB, shared by all sessions so that they share its limits and caches. */
 public final class Database implements AutoCloseable {
@@ -37,7 +38,7 @@ public final class Database implements AutoCloseable {
     properties.setProperty("autoload_known_extensions", "false");
     properties.setProperty("jdbc_stream_results", "true");
     try {
-      root = DuckDBConnection.newConnection("jdbc:duckdb:", false, properties);
+      root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", properties);
       try (Statement statement = root.createStatement()) {
         statement.execute("set global TimeZone = 'UTC'; set global Calendar = 'gregorian'");
       }
