@@ -121,7 +121,8 @@ public final class Session implements AutoCloseable {
   /** Runs the query into a temporary table, and returns the table's name. */
   public String materialize(String query) {
     String table = newName();
-    counts.put(table, number("create temp table " + table + " as " + query));
+    // JDBC hides the count that this statement returns, and the chunk interface does not.
+    forEachLongs("create temp table " + table + " as " + query, row -> counts.put(table, row[0]));
     return table;
   }
 
