@@ -1,0 +1,5 @@
+/** Folders of tables. */
+@NullMarked
+package dev.freshet.bench.files;
+
+import org.jspecify.annotations.NullMarked;
