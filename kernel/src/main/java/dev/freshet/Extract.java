@@ -1,15 +1,143 @@
 package dev.freshet;
 
+import dev.freshet.internal.extract.Origin;
+import dev.freshet.internal.extract.Recipe;
+import dev.freshet.internal.storage.Locations;
 import java.io.Serializable;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Rows from anything but a Delta table. Immutable. */
-public final class Extract implements Serializable {
-  private static final long serialVersionUID = 1L;
-
-  private Extract() {}
-
-  /** The Parquet, CSV or JSON Lines files that match a glob. */
-  public static Extract files(String glob) {
-    return new Extract();
+/**
+ * Rows from anything but a Delta table. Immutable: each setting returns a copy. Freshet implements
+ * this and may add methods.
+ *
+ * <p>Every kind streams, so none is held on the heap. An extract that breaks off is an error, never
+ * a shorter extract.
+ */
+public interface Extract extends Serializable {
+  /** How files are laid out. Text files may be compressed with gzip or zstd. */
+  enum Format {
+    PARQUET,
+    CSV,
+    JSONL
   }
+
+  /** Gets the rows of one interval, such as from a vendor's API. */
+  @FunctionalInterface
+  interface Fetcher {
+    /** The interval's rows. An exception fails the chunk, which is then tried again. */
+    Extract fetch(Interval interval) throws Exception;
+  }
+
+  /**
+   * The Parquet, CSV or JSON Lines files that match a glob, with {@code *}, {@code **}, {@code ?},
+   * {@code [a-z]} and <code>{a,b}</code>. A relative glob starts at the working directory.
+   */
+  static Extract files(String glob) {
+    return files(Path.of(""), glob);
+  }
+
+  /** As {@link #files(String)}, but a relative glob starts at the folder. */
+  static Extract files(Path folder, String glob) {
+    return Recipe.of(new Origin.Glob(Locations.resolve(Locations.of(folder), glob)));
+  }
+
+  /** The result of a query, on a database that needs no credentials beyond its URL. */
+  static Extract jdbc(String url, String query) {
+    return jdbc(url, null, null, query);
+  }
+
+  /**
+   * The result of a query. With intervals it may use {@code :from}, {@code :until} and {@code :}
+   * plus a scope column, which are bound as parameters.
+   */
+  static Extract jdbc(String url, @Nullable String user, @Nullable String password, String query) {
+    return Recipe.of(new Origin.Jdbc(url, user, password, query));
+  }
+
+  /** As {@link #command(Path, List)}, in the working directory. */
+  static Extract command(String... command) {
+    return command(Path.of(""), List.of(command));
+  }
+
+  /**
+   * The files that a program leaves in the folder {@code $FRESHET_OUT} before it exits 0. With
+   * intervals it also gets {@code FRESHET_FROM}, {@code FRESHET_UNTIL} and {@code FRESHET_SCOPE}.
+   *
+   * @param folder where it runs
+   * @param command the program and its arguments, which no shell sees
+   */
+  static Extract command(Path folder, List<String> command) {
+    return Recipe.of(new Origin.Command(Locations.of(folder), command));
+  }
+
+  /**
+   * The caller's rows, iterated once for each load. Name each position, in order, with {@link
+   * #column}.
+   */
+  static Extract rows(Iterable<? extends List<? extends @Nullable Object>> rows) {
+    return Recipe.of(new Origin.Rows(rows));
+  }
+
+  /** The caller's records, iterated once for each load. Each component is a column. */
+  static <R extends Record> Extract records(Class<R> type, Iterable<? extends R> records) {
+    return Recipe.of(new Origin.Records(type, records));
+  }
+
+  /** The remaining rows of a result. It serves one load, and the caller closes it. */
+  static Extract resultSet(java.sql.ResultSet result) {
+    return Recipe.of(new Origin.Result(new Origin.Once<>(result)));
+  }
+
+  /**
+   * The batches of an Arrow stream. It serves one load, and the caller closes it.
+   *
+   * @param stream an {@code org.apache.arrow.c.ArrowArrayStream}; the type is not named here so
+   *     that Freshet needs no Arrow library
+   */
+  static Extract arrow(Object stream) {
+    return Recipe.of(new Origin.Arrow(new Origin.Once<>(stream)));
+  }
+
+  /** An extract for each interval of a pipeline that has {@link Intervals}. */
+  static Extract perInterval(Fetcher fetcher) {
+    return Recipe.of(new Origin.PerInterval(fetcher));
+  }
+
+  /** Sets the files' format. By default their names and first bytes decide. */
+  Extract format(Format format);
+
+  /** Gives a column a DuckDB type, such as {@code decimal(12,2)}, in place of the detected one. */
+  Extract column(String name, String type);
+
+  /** Sets what separates CSV fields. By default a comma, semicolon, tab or bar is detected. */
+  Extract delimiter(char delimiter);
+
+  /** Sets how many lines precede a CSV header. By default a title is detected. */
+  Extract skipLines(int lines);
+
+  /** Sets a text that means null in CSV, such as {@code NA}. An empty field always does. */
+  Extract nullText(String text);
+
+  /** Sets the encoding of text files. By default UTF-8, UTF-16 and UTF-32 are detected. */
+  Extract encoding(java.nio.charset.Charset encoding);
+
+  /**
+   * Says how text files spell dates or timestamps that are not ISO 8601, as in {@code %d/%m/%Y}.
+   */
+  Extract dateFormat(String format);
+
+  /** Says whether numbers in text files have a decimal point or a decimal comma. */
+  Extract decimalSeparator(char separator);
+
+  /** Limits how long a command may run or a database may stay silent. The default is one hour. */
+  Extract timeout(Duration timeout);
+
+  /**
+   * Whether another process can read this extract, as on a cluster. Files, queries, commands and a
+   * {@link Serializable} fetcher can travel. Rows in this JVM cannot.
+   */
+  boolean isPortable();
 }
