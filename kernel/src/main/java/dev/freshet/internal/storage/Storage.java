@@ -56,6 +56,11 @@ public interface Storage extends AutoCloseable {
   /** Whether bytes at this location cross a network, so that they are worth compressing harder. */
   boolean isRemote(String location);
 
+  /** The totals since this storage was opened. */
+  default Traffic traffic() {
+    return Traffic.NONE;
+  }
+
   @Override
   void close();
 }

@@ -1,0 +1,256 @@
+package dev.freshet.internal.storage;
+
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import java.io.ByteArrayInputStream;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.slf4j.LoggerFactory;
+
+/** The Hadoop file systems of one scheme, whose connector the user puts on the class path. */
+final class HadoopStore implements RemoteStore {
+  /** Schemes whose rename is atomic and fails if the name is taken. */
+  private static final Set<String> RENAMING =
+      Set.of("hdfs", "webhdfs", "swebhdfs", "viewfs", "abfs", "abfss", "adl");
+
+  /** Google's connector makes a new file appear whole, on the condition that there is none. */
+  private static final String CREATING = "gs";
+
+  private interface Call<T> {
+    T on(FileSystem system, org.apache.hadoop.fs.Path path) throws IOException;
+  }
+
+  private final String scheme;
+  private final boolean renamesAtomically;
+  private final Traffic.Meter meter;
+  private final Configuration configuration = new Configuration();
+  private final Map<String, FileSystem> systems = new HashMap<>();
+
+  HadoopStore(String scheme, StorageSettings settings, Traffic.Meter meter) {
+    this.scheme = scheme;
+    this.renamesAtomically = RENAMING.contains(scheme) || settings.renamesAtomically(scheme);
+    this.meter = meter;
+    settings.hadoop().forEach(configuration::set);
+  }
+
+  @Override
+  public Optional<Listed> stat(String file) throws IOException {
+    try {
+      return Optional.of(call(file, FileSystem::getFileStatus))
+          .filter(FileStatus::isFile)
+          .map(status -> listed(file, status));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public List<Listed> list(String folder, String from) throws IOException {
+    return below(folder, entries(folder), false);
+  }
+
+  @Override
+  public List<Listed> walk(String folder) throws IOException {
+    return below(folder, entries(folder), true);
+  }
+
+  @Override
+  public byte[] read(String file) throws IOException {
+    return call(
+        file,
+        (system, path) -> {
+          try (InputStream in = system.open(path)) {
+            return in.readAllBytes();
+          }
+        });
+  }
+
+  @Override
+  public Piece read(String file, long offset, int length) throws IOException {
+    return call(
+        file,
+        (system, path) -> {
+          FileStatus status = system.getFileStatus(path);
+          byte[] bytes = new byte[(int) Math.max(0, Math.min(length, status.getLen() - offset))];
+          try (FSDataInputStream in = system.open(path)) {
+            in.readFully(offset, bytes);
+          }
+          return new Piece(bytes, status.getLen(), tag(status));
+        });
+  }
+
+  @Override
+  public void create(String file, byte[] content) throws IOException {
+    if (scheme.equals(CREATING)) {
+      try {
+        write(file, new ByteArrayInputStream(content));
+      } catch (IOException e) {
+        // The connector reports a lost race as a plain failure, and so it does a lost answer.
+        throw stat(file).isPresent() && !Arrays.equals(read(file), content)
+            ? new FileAlreadyExistsException(file)
+            : e;
+      }
+      return;
+    }
+    if (!renamesAtomically) {
+      throw new FreshetException(
+          ErrorCode.STORAGE_UNSUPPORTED,
+          "Freshet knows no safe way to commit to " + file + ".",
+          "Nothing was committed. If a rename on '"
+              + scheme
+              + "' is atomic and never overwrites, set the storage setting atomic_rename to "
+              + scheme
+              + ".");
+    }
+    String draft = Locations.parent(file) + "/." + UUID.randomUUID() + ".tmp";
+    boolean renamed = false;
+    try {
+      write(draft, new ByteArrayInputStream(content));
+      renamed = call(draft, (system, path) -> system.rename(path, pathOf(file)));
+    } finally {
+      if (!renamed) {
+        delete(draft);
+      }
+    }
+    if (!renamed) {
+      throw stat(file).isPresent()
+          ? new FileAlreadyExistsException(file)
+          : new IOException("the file system did not rename a file to " + file);
+    }
+  }
+
+  /**
+   * Hadoop has no portable rename that overwrites, so the file is briefly absent, never partial.
+   */
+  @Override
+  public void replace(String file, byte[] content) throws IOException {
+    delete(file);
+    create(file, content);
+  }
+
+  @Override
+  public void delete(String file) throws IOException {
+    call(file, (system, path) -> system.delete(path, false));
+  }
+
+  @Override
+  public String upload(Path local, String file) throws IOException {
+    try (InputStream content = Files.newInputStream(local)) {
+      write(file, content);
+    }
+    return tag(call(file, FileSystem::getFileStatus));
+  }
+
+  @Override
+  public synchronized void close() {
+    for (FileSystem system : systems.values()) {
+      try {
+        system.close();
+      } catch (IOException e) {
+        LoggerFactory.getLogger(HadoopStore.class).warn("Could not close {}", system.getUri(), e);
+      }
+    }
+  }
+
+  private void write(String file, InputStream content) throws IOException {
+    call(
+        file,
+        (system, path) -> {
+          try (OutputStream out = system.create(path, false)) {
+            return content.transferTo(out);
+          }
+        });
+  }
+
+  /** Listing a file gives the file itself, which is not below it. */
+  private List<FileStatus> entries(String folder) throws IOException {
+    try {
+      String own = pathOf(folder).toUri().getPath();
+      FileStatus[] entries = call(folder, (system, path) -> system.listStatus(path));
+      return Arrays.stream(entries)
+          .filter(entry -> !entry.getPath().toUri().getPath().equals(own))
+          .toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    }
+  }
+
+  private List<Listed> below(String folder, List<FileStatus> entries, boolean descend)
+      throws IOException {
+    List<Listed> files = new ArrayList<>();
+    for (FileStatus entry : entries) {
+      String location = folder + "/" + entry.getPath().getName();
+      if (entry.isFile()) {
+        files.add(listed(location, entry));
+      } else if (descend) {
+        files.addAll(walk(location));
+      }
+    }
+    return files;
+  }
+
+  private <T> T call(String location, Call<T> call) throws IOException {
+    org.apache.hadoop.fs.Path path = pathOf(location);
+    meter.requests.increment();
+    try {
+      return call.on(systemOf(path.toUri()), path);
+    } catch (FileNotFoundException e) {
+      throw new NoSuchFileException(location, null, e.getMessage());
+    } catch (org.apache.hadoop.fs.FileAlreadyExistsException e) {
+      throw new FileAlreadyExistsException(location, null, e.getMessage());
+    }
+  }
+
+  /** An instance of our own, because closing a cached one would close it for the host too. */
+  private synchronized FileSystem systemOf(URI uri) throws IOException {
+    String authority = String.valueOf(uri.getAuthority());
+    FileSystem system = systems.get(authority);
+    if (system == null) {
+      try {
+        system = FileSystem.newInstance(uri, configuration);
+      } catch (UnsupportedFileSystemException | RuntimeException | NoClassDefFoundError e) {
+        throw new FreshetException(
+            ErrorCode.STORAGE_UNSUPPORTED,
+            "no file system can be opened for " + scheme + "://: " + e.getMessage(),
+            "Check the URL, and put the Hadoop connector for it on the class path.",
+            e);
+      }
+      systems.put(authority, system);
+    }
+    return system;
+  }
+
+  private static org.apache.hadoop.fs.Path pathOf(String location) {
+    return new org.apache.hadoop.fs.Path(
+        location.indexOf('/', location.indexOf("://") + 3) < 0 ? location + "/" : location);
+  }
+
+  private static Listed listed(String location, FileStatus status) {
+    return new Listed(
+        new FileInfo(location, status.getLen(), status.getModificationTime()), tag(status));
+  }
+
+  private static String tag(FileStatus status) {
+    return status.getModificationTime() + "-" + status.getLen();
+  }
+}
