@@ -1,8 +1,11 @@
 package dev.freshet;
 
+import dev.freshet.internal.yaml.PipelineFile;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import java.io.Serializable;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,6 +50,34 @@ public final class Pipeline implements Serializable {
   /** Starts a pipeline. Its progress is stored in the target under this name. */
   public static Builder builder(String name) {
     return new Builder(name);
+  }
+
+  /** As {@link #read(Path, Map)}, with the file's own defaults. */
+  public static Pipeline read(Path file) {
+    return read(file, Map.of());
+  }
+
+  /**
+   * Reads a YAML pipeline file. Its relative paths start at its folder. The file is trusted code:
+   * it can run programs and read the environment.
+   *
+   * @param params values in place of the file's {@code params}, spelled as on the command line
+   * @throws FreshetException {@code INVALID_PIPELINE} with the file and line, {@code
+   *     INVALID_ARGUMENT} or {@code LIMIT_EXCEEDED}
+   */
+  public static Pipeline read(Path file, Map<String, String> params) {
+    return readAll(List.of(file), params).get(0);
+  }
+
+  static List<Pipeline> readAll(List<Path> files, Map<String, String> params) {
+    List<Pipeline> pipelines = new ArrayList<>();
+    for (Path path : files) {
+      PipelineFile file = PipelineFile.read(path, params, System.getenv());
+      file.origins().forEach(file.builder()::origin);
+      pipelines.add(file.build());
+    }
+    PipelineFile.requireUsed(params.keySet(), pipelines);
+    return pipelines;
   }
 
   /** The name under which progress is stored. */
@@ -105,8 +136,8 @@ public final class Pipeline implements Serializable {
   }
 
   /**
-   * Where a field such as {@code key} or {@code options.sequence_by} was written, as {@code
-   * file:line}. Empty for a pipeline built in Java.
+   * Where a field such as {@code key} or {@code options.sequence_by} was written, as in {@code
+   * orders.yaml line 7}. Empty for a pipeline built in Java.
    */
   public Optional<String> origin(String field) {
     return Optional.ofNullable(origins.get(field));

@@ -1,0 +1,138 @@
+package dev.freshet.internal.yaml;
+
+import dev.freshet.Pipeline;
+import dev.freshet.Target;
+import dev.freshet.internal.wording.Spelling;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * A pipeline file, read up to the point of building.
+ *
+ * @param origins the file and line of each field, by its dotted path
+ */
+public record PipelineFile(String label, Pipeline.Builder builder, Map<String, String> origins) {
+  private static final List<String> FIELDS =
+      List.of(
+          "name",
+          "params",
+          "source",
+          "lookups",
+          "sql",
+          "target",
+          "strategy",
+          "key",
+          "ignore_columns",
+          "options",
+          "intervals");
+  private static final List<String> TARGET_FIELDS =
+      List.of("delta", "partition_by", "owns", "change_feed", "deletion_vectors", "properties");
+
+  public static PipelineFile read(
+      Path file, Map<String, String> params, Map<String, String> environment) {
+    String label = file.toString();
+    Variables variables = new Variables(params, environment);
+    Value.Document document = new Value.Document(label, variables, new HashMap<>());
+    Value root =
+        Value.root(document, YamlTree.parse(FileText.read(file, label), label)).allowing(FIELDS);
+    root.get("params").entries().forEach(variables::declare);
+
+    Inputs inputs = new Inputs(file.toAbsolutePath().getParent());
+    Pipeline.Builder builder =
+        Pipeline.builder(root.required("name").text())
+            .source(inputs.source(root.required("source")))
+            .target(target(root.required("target"), inputs));
+    root.get("lookups")
+        .named()
+        .forEach((name, lookup) -> builder.lookup(name, inputs.lookup(lookup)));
+    root.get("options").entries().forEach((name, option) -> builder.option(name, option.plain()));
+    root.with("strategy", builder, (b, name) -> b.strategy(name.text()));
+    root.with("key", builder, (b, key) -> b.key(array(key)));
+    root.with("ignore_columns", builder, (b, columns) -> b.ignoreColumns(array(columns)));
+    root.with("intervals", builder, (b, intervals) -> b.intervals(IntervalFields.read(intervals)));
+    Value sql = root.get("sql");
+    if (!sql.isAbsent()) {
+      builder.sql(sql.rawText());
+      variables.noteUsesIn(sql.rawText());
+    }
+    variables.params().forEach(builder::param);
+    return new PipelineFile(label, builder, document.origins());
+  }
+
+  /** The YAML files directly in a folder, by name, or else the path itself. */
+  public static List<Path> in(Path path) {
+    if (!Files.isDirectory(path)) {
+      return List.of(path);
+    }
+    try (Stream<Path> entries = Files.list(path)) {
+      List<Path> files =
+          entries
+              .filter(file -> file.getFileName().toString().matches("(?is)[^.].*\\.ya?ml"))
+              .sorted()
+              .toList();
+      if (files.isEmpty()) {
+        throw new FreshetException(
+            ErrorCode.INVALID_ARGUMENT,
+            "the folder " + path + " has no .yaml or .yml file.",
+            "Name a pipeline file, or the folder that directly holds some.");
+      }
+      return files;
+    } catch (IOException | UncheckedIOException e) {
+      throw new FreshetException(
+          ErrorCode.INVALID_ARGUMENT,
+          "the folder " + path + " cannot be listed: " + e + ".",
+          "Check its permissions.",
+          e);
+    }
+  }
+
+  /** A misspelled parameter would otherwise run the pipeline on its default. */
+  public static void requireUsed(Set<String> given, List<Pipeline> pipelines) {
+    Set<String> known = new TreeSet<>();
+    pipelines.forEach(pipeline -> known.addAll(pipeline.params().keySet()));
+    for (String name : given) {
+      if (!known.contains(name)) {
+        throw new FreshetException(
+            ErrorCode.INVALID_ARGUMENT,
+            "no pipeline declares or uses the parameter '" + name + "'.",
+            Spelling.suggest(name, known));
+      }
+    }
+  }
+
+  public Pipeline build() {
+    try {
+      return builder.build();
+    } catch (FreshetException e) {
+      throw Value.relocated(e, label);
+    }
+  }
+
+  private static Target target(Value fields, Inputs inputs) {
+    fields.allowing(TARGET_FIELDS);
+    Target target = Target.delta(inputs.location(fields.required("delta")));
+    for (Map.Entry<String, Value> owned : fields.get("owns").named().entrySet()) {
+      target = target.owns(owned.getKey(), owned.getValue().text());
+    }
+    for (Map.Entry<String, Value> property : fields.get("properties").named().entrySet()) {
+      target = target.property(property.getKey(), property.getValue().text());
+    }
+    target = fields.with("partition_by", target, (t, columns) -> t.partitionBy(array(columns)));
+    target = fields.with("change_feed", target, (t, on) -> t.changeFeed(on.flag()));
+    return fields.with("deletion_vectors", target, (t, on) -> t.deletionVectors(on.flag()));
+  }
+
+  private static String[] array(Value list) {
+    return list.texts().toArray(String[]::new);
+  }
+}
