@@ -39,6 +39,17 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.freshet</groupId>
+      <artifactId>freshet-bench</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.5.252</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <scope>test</scope>

@@ -35,16 +35,49 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
+      <optional>true</optional>
     </dependency>
+    <!-- Its Delta writer plays the other engine in the demo. -->
     <dependency>
       <groupId>dev.freshet</groupId>
       <artifactId>freshet-fixtures</artifactId>
-      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.junit.jupiter</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.assertj</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <!-- target/freshet is the command line, ready to run. -->
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <id>folder</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/main/archive/folder.xml</descriptor>
+              </descriptors>
+              <finalName>freshet</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-enforcer-plugin</artifactId>
         <executions>
@@ -64,6 +97,7 @@
                     <include>dev.freshet:freshet-spi</include>
                     <include>dev.freshet:freshet-kernel</include>
                     <include>dev.freshet:freshet-strategies</include>
+                    <include>dev.freshet:freshet-fixtures</include>
                     <include>*:*:*:*:test</include>
                   </includes>
                 </bannedDependencies>

@@ -1,0 +1,119 @@
+package dev.freshet.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.Freshet;
+import dev.freshet.cli.print.Terminal;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The command line's entry point. */
+public final class Main {
+  private static final Map<String, Supplier<FreshetCommand>> COMMANDS = commands();
+
+  private Main() {}
+
+  /** Runs a command and exits with its status. */
+  public static void main(String[] args) {
+    System.exit(run(args, builder -> {}));
+  }
+
+  /**
+   * Runs a command as the process's main work: on its standard streams, and stopped by signals.
+   *
+   * @param adjust changes the engine's settings last, such as to attach a cluster
+   * @return the exit status
+   */
+  public static int run(String[] args, Consumer<Freshet.Builder> adjust) {
+    new Signals().install();
+    // The launcher can ask whether standard error is a terminal, which Java cannot.
+    boolean isInteractive = Boolean.getBoolean("freshet.terminal");
+    return run(
+        args,
+        new Terminal(
+            stream(FileDescriptor.out),
+            stream(FileDescriptor.err),
+            isInteractive,
+            System::nanoTime),
+        adjust);
+  }
+
+  /** As {@link #run(String[], Consumer)}, for a caller that has streams of its own. */
+  public static int run(
+      String[] args, PrintStream out, PrintStream err, Consumer<Freshet.Builder> adjust) {
+    return run(args, new Terminal(out, err, false, System::nanoTime), adjust);
+  }
+
+  private static int run(String[] args, Terminal terminal, Consumer<Freshet.Builder> adjust) {
+    Root root = new Root(terminal, adjust);
+    CommandLine line = parser(root, List.of(args));
+    line.setOut(new PrintWriter(terminal.out(), true, UTF_8));
+    line.setParameterExceptionHandler(
+        (mistake, given) ->
+            new Printer(terminal, List.of(given).contains("--json"), false)
+                .failed(null, usage(mistake))
+                .code());
+    return line.execute(args);
+  }
+
+  /** Reading a command's annotations takes time, so the others are left out once one is named. */
+  static CommandLine parser(Root root, List<String> args) {
+    CommandLine line = new CommandLine(root);
+    boolean isNamed = !args.isEmpty() && COMMANDS.containsKey(args.get(0));
+    COMMANDS.forEach(
+        (name, command) -> {
+          if (!isNamed || name.equals(args.get(0))) {
+            line.addSubcommand(name, command.get());
+          }
+        });
+    if (!isNamed) {
+      line.addSubcommand(new CommandLine.HelpCommand());
+    }
+    return line.setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Duration.class, Arguments::duration)
+        .registerConverter(Instant.class, Arguments::time);
+  }
+
+  private static Map<String, Supplier<FreshetCommand>> commands() {
+    Map<String, Supplier<FreshetCommand>> commands = new LinkedHashMap<>();
+    commands.put("strategies", StrategiesCommand::new);
+    commands.put("completion", CompletionCommand::new);
+    return commands;
+  }
+
+  private static FreshetException usage(ParameterException mistake) {
+    List<String> near =
+        mistake instanceof UnmatchedArgumentException unknown
+            ? unknown.getSuggestions()
+            : List.of();
+    String command = mistake.getCommandLine().getCommandSpec().qualifiedName();
+    return new FreshetException(
+        ErrorCode.INVALID_ARGUMENT,
+        mistake.getMessage().replaceFirst("^Error: ", "") + ".",
+        (near.isEmpty() ? "" : "Did you mean '" + near.get(0) + "'? ")
+            + "See '"
+            + command
+            + " --help'.");
+  }
+
+  private static PrintStream stream(FileDescriptor descriptor) {
+    return new PrintStream(
+        new BufferedOutputStream(new FileOutputStream(descriptor), 1 << 16), true, UTF_8);
+  }
+}
