@@ -36,7 +36,8 @@ public final class Database implements AutoCloseable {
     properties.setProperty("temp_directory", folder + "-spill");
     properties.setProperty("autoinstall_known_extensions", "false");
     properties.setProperty("autoload_known_extensions", "false");
-    properties.setProperty("jdbc_stream_results", "true");
+    // A streamed result can end early and hide the error that ended it.
+    properties.setProperty("jdbc_stream_results", "false");
     try {
       root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", properties);
       try (Statement statement = root.createStatement()) {
@@ -62,6 +63,10 @@ public final class Database implements AutoCloseable {
         () -> sessions.forEach(Session::watch), WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
   }
 
+  DuckDBConnection root() {
+    return root;
+  }
+
   public Settings settings() {
     return settings;
   }
@@ -69,7 +74,12 @@ public final class Database implements AutoCloseable {
   /** Opens a connection with its own temporary tables, for one thread at a time. */
   public Session open() {
     try {
-      Session session = new Session(root.duplicate(), masks, folder + "-" + UUID.randomUUID());
+      DuckDBConnection connection = root.duplicate();
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(
+            "set tracked_metrics = ['io.total_bytes_read']; set profiling_coverage = 'ALL'; set enable_profiling = 'no_output'");
+      }
+      Session session = new Session(connection, masks, folder + "-" + UUID.randomUUID());
       sessions.add(session);
       session.onClose(() -> sessions.remove(session));
       return session;

@@ -17,11 +17,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.DuckDBReadableVector;
+import org.duckdb.ProfilerPrintFormat;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
@@ -34,6 +37,8 @@ import org.slf4j.LoggerFactory;
 public final class Session implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
   private static final boolean TRACE = Boolean.getBoolean("freshet.trace");
+
+  private static final Pattern BYTES_READ = Pattern.compile("total_bytes_read\": *(\\d+)");
 
   private record Running(DuckDBPreparedStatement statement, Thread caller) {}
 
@@ -48,6 +53,8 @@ public final class Session implements AutoCloseable {
   private final Map<String, Long> counts = new HashMap<>();
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
   private int names;
+  private long bytesRead;
+  private boolean profiled;
   private volatile @Nullable Running running;
   private volatile @Nullable DoubleConsumer progress;
 
@@ -90,6 +97,20 @@ public final class Session implements AutoCloseable {
 
   /** Streams a result of BIGINT columns without nulls. The array is reused from row to row. */
   public void forEachLongs(String query, Consumer<long[]> action) {
+    stream(query, action);
+    // The driver ends a stream that fails without a word, but the statement then has no profile.
+    if (!profiled) {
+      execute("create temp table " + newName() + " as " + query);
+      throw Failures.translate(new SQLException("IO Error: a result ended early"));
+    }
+  }
+
+  /** The bytes that statements have read from files so far. */
+  public long bytesRead() {
+    return bytesRead;
+  }
+
+  private void stream(String query, Consumer<long[]> action) {
     run(
         query,
         statement -> {
@@ -122,7 +143,12 @@ public final class Session implements AutoCloseable {
   public String materialize(String query) {
     String table = newName();
     // JDBC hides the count that this statement returns, and the chunk interface does not.
-    forEachLongs("create temp table " + table + " as " + query, row -> counts.put(table, row[0]));
+    String statement = "create temp table " + table + " as " + query;
+    stream(statement, row -> counts.put(table, row[0]));
+    if (!counts.containsKey(table)) {
+      execute(statement);
+      counts.put(table, count(table));
+    }
     return table;
   }
 
@@ -226,7 +252,12 @@ public final class Session implements AutoCloseable {
     long start = System.nanoTime();
     try (Statement statement = connection.prepareStatement(sql)) {
       running = new Running((DuckDBPreparedStatement) statement, Thread.currentThread());
-      return work.on((DuckDBPreparedStatement) statement);
+      T result = work.on((DuckDBPreparedStatement) statement);
+      Matcher read =
+          BYTES_READ.matcher(connection.getProfilingInformation(ProfilerPrintFormat.JSON));
+      profiled = read.find();
+      bytesRead += profiled ? Long.parseLong(read.group(1)) : 0;
+      return result;
     } catch (SQLException e) {
       throw Failures.translate(e);
     } finally {
