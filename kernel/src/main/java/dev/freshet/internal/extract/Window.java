@@ -2,6 +2,7 @@ package dev.freshet.internal.extract;
 
 import dev.freshet.Interval;
 import dev.freshet.Intervals;
+import dev.freshet.Warning;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.intervals.Times;
 import dev.freshet.spi.ErrorCode;
@@ -70,5 +71,16 @@ public record Window(Interval interval, String column, ZoneId zone) implements S
         : "timestamp '"
             + DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(Times.localEdge(instant, zone))
             + "'";
+  }
+
+  /** The warning for source rows that no interval can hold. */
+  public Warning timelessRows(long rows) {
+    return new Warning(
+        "ROWS_WITHOUT_TIME",
+        "dropped "
+            + rows
+            + " of the source's rows, for a null in '"
+            + column
+            + "'. No interval holds such a row: give it a time in the source.");
   }
 }

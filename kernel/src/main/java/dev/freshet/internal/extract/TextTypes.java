@@ -1,0 +1,268 @@
+package dev.freshet.internal.extract;
+
+import dev.freshet.internal.duck.Failures;
+import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.duck.Row;
+import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.extract.Notation.Basis;
+import dev.freshet.internal.extract.Notation.Family;
+import dev.freshet.spi.ColumnType;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import dev.freshet.spi.Sql;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Gives text its types: the declared ones, else the first load's, else what all values fit. */
+final class TextTypes {
+  static final String RETYPE =
+      "Correct the value, or give the column another type in 'columns' and rebuild. A text extract keeps the types of its first load.";
+  private static final String TEXT = "VARCHAR";
+
+  /** A column's type, and SQL for its value, which is null where the text does not fit. */
+  private record Reading(Field field, String cell, String value) {}
+
+  private final Order order;
+  private final TextSettings settings;
+  private final List<Field> known;
+  private final RawText raw;
+
+  private TextTypes(Order order, RawText raw) {
+    this.order = order;
+    this.settings = order.recipe().text();
+    this.known = order.known();
+    this.raw = raw;
+  }
+
+  static Delivery noRows(Order order) {
+    // Declared columns may be only some of them, so they alone must not shape a new target.
+    return asText(Delivery.noRows(order.firstLoad().isEmpty() ? List.of() : order.known()));
+  }
+
+  static Delivery apply(Order order, RawText raw) {
+    List<Field> found =
+        raw.columns().stream().map(column -> new Field(column.name(), TEXT)).toList();
+    order.retype(found);
+    Session session = order.session();
+    if (found.stream().allMatch(field -> Fields.find(order.known(), field.name()).isPresent())) {
+      try {
+        TextTypes typing = new TextTypes(order, raw);
+        return typing.convert(typing::usualReading);
+      } catch (FreshetException e) {
+        // Only a value that is not spelled the usual way calls for a closer look.
+        if (!e.code().equals(ErrorCode.EXTRACT_INVALID)) {
+          throw e;
+        }
+      }
+    }
+    String table =
+        raw.files().isEmpty()
+            ? session.materialize("select * from " + raw.relation())
+            : raw.relation();
+    try {
+      TextTypes typing = new TextTypes(order, new RawText(table, raw.columns(), raw.files()));
+      return session.count(table) == 0 ? noRows(order) : typing.convert(typing::bestReading);
+    } finally {
+      session.drop(table);
+    }
+  }
+
+  private Delivery convert(IntFunction<Reading> choice) {
+    List<String> knownOrder = Fields.names(order.firstLoad());
+    List<Reading> readings =
+        IntStream.range(0, raw.columns().size())
+            .mapToObj(choice)
+            .sorted(
+                Comparator.comparingInt(
+                    reading ->
+                        Math.floorMod(
+                            knownOrder.indexOf(reading.field().name()), knownOrder.size() + 1)))
+            .toList();
+    String table =
+        order
+            .session()
+            .materialize(
+                "select " + Sql.each(readings, TextTypes::checked) + " from " + raw.relation());
+    return asText(Delivery.of(table, readings.stream().map(Reading::field).toList()));
+  }
+
+  private static String checked(Reading reading) {
+    String raise =
+        Failures.raise(
+            ErrorCode.EXTRACT_INVALID,
+            Sql.text("a value does not fit column '" + reading.field().name() + "'."),
+            RETYPE);
+    return (reading.value().equals(reading.cell())
+            ? reading.cell()
+            : "coalesce(%s, case when trim(%s) <> '' then %s end)"
+                .formatted(reading.value(), reading.cell(), raise))
+        + " as "
+        + reading.field().quoted();
+  }
+
+  /** The known type in the stated spelling, or else the standard one. Looks at no rows. */
+  private Reading usualReading(int index) {
+    RawText.Cells column = raw.columns().get(index);
+    String cell = RawText.cell(index).name();
+    Field field = Fields.find(known, column.name()).orElse(new Field(column.name(), TEXT));
+    if (column.nested() != null) {
+      ColumnType type = column.nested().type();
+      return new Reading(
+          new Field(field.name(), type.sql()), cell, "try(" + JsonShape.convert(cell, type) + ")");
+    }
+    String text =
+        Family.of(field.type()).map(family -> spellings(cell, family).get(0)).orElse(cell);
+    return field.type().equals(TEXT) ? new Reading(field, cell, cell) : reading(field, cell, text);
+  }
+
+  private Reading bestReading(int index) {
+    RawText.Cells column = raw.columns().get(index);
+    Reading usual = usualReading(index);
+    if (column.nested() == null && Fields.find(known, column.name()).isEmpty()) {
+      return infer(column, usual.cell()).orElse(usual);
+    }
+    if (usual.field().type().equals(TEXT) || fits(usual)) {
+      return usual;
+    }
+    Optional<Reading> respelled =
+        Family.of(usual.field().type())
+            .flatMap(family -> otherSpelling(usual.field(), usual.cell(), family))
+            .map(text -> reading(usual.field(), usual.cell(), text));
+    Optional<Row> misfit = misfit(respelled.orElse(usual));
+    if (misfit.isPresent()) {
+      throw Problems.misfit(
+          place(misfit.get()),
+          misfit.get().text(0),
+          usual.field(),
+          RETYPE + " 'date_format', 'decimal_separator' and 'null_text' describe other spellings.");
+    }
+    return respelled.orElseThrow();
+  }
+
+  private Optional<Reading> infer(RawText.Cells column, String cell) {
+    Optional<String> example = first(cell, "trim(" + cell + ") <> ''").map(row -> row.text(0));
+    for (Family family : column.families()) {
+      if (example.filter(text -> couldBe(text, family)).isPresent()) {
+        Function<String, Optional<Reading>> narrowest =
+            text ->
+                family.types().stream()
+                    .map(type -> reading(new Field(column.name(), type), cell, text))
+                    .filter(this::fits)
+                    .findFirst();
+        Optional<Reading> found =
+            narrowest
+                .apply(spellings(cell, family).get(0))
+                .or(
+                    () ->
+                        otherSpelling(new Field(column.name(), TEXT), cell, family)
+                            .flatMap(narrowest));
+        if (found.isPresent()) {
+          return found;
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Saves the queries that one value already answers. */
+  private boolean couldBe(String example, Family family) {
+    return switch (family) {
+      case BOOLEAN -> example.strip().matches("(?i)true|false");
+      case NUMBER -> example.strip().matches("(?i)[-+0-9.,e'\\h]+|[-+]?(nan|inf|infinity)");
+      case TIME ->
+          settings.dateFormat() != null
+              || (example.length() < 50 && example.matches(".*[0-9]{4}.*"));
+    };
+  }
+
+  /** The usual spelling, then the two that exclude each other unless the user has chosen. */
+  private List<String> spellings(String cell, Family family) {
+    Character separator = settings.decimalSeparator();
+    String format = settings.dateFormat();
+    return switch (family) {
+      case BOOLEAN -> List.of(cell);
+      case NUMBER ->
+          separator != null
+              ? List.of(Notation.numbers(cell, separator))
+              : List.of(cell, Notation.numbers(cell, '.'), Notation.numbers(cell, ','));
+      case TIME ->
+          format != null
+              ? List.of(Notation.times(cell, format))
+              : List.of(cell, Notation.times(cell, true), Notation.times(cell, false));
+    };
+  }
+
+  /** The one other spelling that explains every value. Two that disagree are never guessed at. */
+  private Optional<String> otherSpelling(Field field, String cell, Family family) {
+    Field widest = new Field(field.name(), family.types().get(family.types().size() - 1));
+    List<String> fitting =
+        spellings(cell, family).stream()
+            .skip(1)
+            .filter(text -> fits(reading(widest, cell, text)))
+            .toList();
+    Optional<Row> doubt =
+        fitting.size() < 2
+            ? Optional.empty()
+            : first(cell, fitting.get(0) + " <> " + fitting.get(1));
+    if (doubt.isPresent()) {
+      throw Problems.invalid(
+          "%s: %s in column '%s' can be read in two ways."
+              .formatted(place(doubt.get()), Problems.shown(doubt.get().text(0)), field.name()),
+          (family == Family.TIME
+                  ? "Set 'date_format', for example to %d/%m/%Y or %m/%d/%Y"
+                  : "Set 'decimal_separator' to '.' or ','")
+              + ", or make the column varchar in 'columns'.");
+    }
+    return fitting.stream().findFirst();
+  }
+
+  private Reading reading(Field field, String cell, String text) {
+    Basis basis =
+        order.declares(field.name())
+            ? Basis.DECLARED
+            : Fields.find(known, field.name()).isPresent() ? Basis.FIRST_LOAD : Basis.GUESSED;
+    return new Reading(field, cell, Notation.read(text, field.type(), basis, order.zone()));
+  }
+
+  private boolean fits(Reading reading) {
+    return misfit(reading).isEmpty();
+  }
+
+  private Optional<Row> misfit(Reading reading) {
+    return first(
+        reading.cell(),
+        "case when (" + reading.value() + ") is null then trim(" + reading.cell() + ") <> '' end");
+  }
+
+  private Optional<Row> first(String cell, String condition) {
+    String place =
+        raw.files().isEmpty() ? "" : ", " + RawText.FILE.quoted() + ", " + RawText.LINE.quoted();
+    return order
+        .session()
+        .rows(
+            "select "
+                + cell
+                + place
+                + " from "
+                + raw.relation()
+                + " where "
+                + condition
+                + " limit 1")
+        .stream()
+        .findFirst();
+  }
+
+  private String place(Row row) {
+    return raw.files().isEmpty()
+        ? order.recipe().toString()
+        : raw.files().get((int) row.number(1)).at(row.number(2));
+  }
+
+  private static Delivery asText(Delivery delivery) {
+    return new Delivery(delivery.relation(), delivery.fields(), true, List.of(), 0, () -> {});
+  }
+}
