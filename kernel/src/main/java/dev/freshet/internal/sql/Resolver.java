@@ -1,0 +1,357 @@
+package dev.freshet.internal.sql;
+
+import static dev.freshet.internal.sql.ParseTree.text;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.sql.Block.Cte;
+import dev.freshet.internal.sql.Node.Join;
+import dev.freshet.internal.sql.Term.Opaque;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the parse tree of SQL that DuckDB has bound into {@link Node}s. */
+final class Resolver {
+  private static final int MOST_QUERIES = 2_000;
+  private static final int MOST_DEPTH = 100;
+
+  /** A query's steps and columns. */
+  record Resolved(Node node, List<Output> outputs) {}
+
+  private record From(Node node, Scope scope) {}
+
+  private final Map<String, List<Field>> inputs;
+  private final String subject;
+  private final List<Term> evaluated = new ArrayList<>();
+  private final List<Term> everything = new ArrayList<>();
+  private boolean raises;
+  private int ids;
+  private int queries;
+  private int depth;
+
+  Resolver(Map<String, List<Field>> inputs, String subject) {
+    this.inputs = inputs;
+    this.subject = subject;
+  }
+
+  /** Terms that DuckDB computes although neither the output nor a filter needs them. */
+  List<Term> evaluated() {
+    return raises
+        ? Stream.concat(evaluated.stream(), everything.stream().filter(Resolver::mayRaise)).toList()
+        : evaluated;
+  }
+
+  void evaluates(List<Term> terms) {
+    evaluated.addAll(terms);
+  }
+
+  void markRaising() {
+    raises = true;
+  }
+
+  private static boolean mayRaise(Term term) {
+    return Terms.closure(List.of(term)).stream()
+        .anyMatch(
+            part -> part instanceof Term.Call call && Functions.RAISING.contains(call.name()));
+  }
+
+  Resolved query(JsonNode query, @Nullable Block outer, @Nullable Cte inherited) {
+    if (++queries > MOST_QUERIES || ++depth > MOST_DEPTH) {
+      throw ParseTree.tooComplex(subject);
+    }
+    Cte ctes = inherited;
+    for (JsonNode entry : query.path("cte_map").path("map")) {
+      Cte before = ctes;
+      List<String> aliases = ParseTree.texts(entry.path("value").path("aliases"));
+      ctes =
+          new Cte(
+              text(entry, "key"),
+              () -> {
+                Resolved body = query(entry.path("value").path("query_node"), outer, before);
+                return new Resolved(body.node(), Output.aliased(body.outputs(), aliases));
+              },
+              before);
+    }
+    Block block = new Block(outer, ctes);
+    SelectResolver clauses = new SelectResolver(this, block, query);
+    Resolved resolved =
+        switch (text(query, "type")) {
+          case "SELECT_NODE" -> {
+            From from = from(query.path("from_table"), block);
+            block.scope = from.scope();
+            yield clauses.over(from.node());
+          }
+          case "SET_OPERATION_NODE" -> clauses.after(setOperation(query, outer, ctes));
+          case "RECURSIVE_CTE_NODE" -> clauses.after(recursion(query, outer, ctes));
+          default -> throw unknown(query);
+        };
+    everything.addAll(Output.terms(resolved.outputs()));
+    depth--;
+    return resolved;
+  }
+
+  static Node sampled(Node rows) {
+    return new Node.Other(
+        "a sample",
+        false,
+        List.of(rows),
+        List.of(new Opaque(Opaque.Kind.RANDOM, "a sample", List.of(), Set.of())));
+  }
+
+  private Resolved setOperation(JsonNode operation, @Nullable Block outer, @Nullable Cte ctes) {
+    List<Node> nodes = new ArrayList<>();
+    List<List<Output>> branches = new ArrayList<>();
+    Set<Use> uses = new LinkedHashSet<>();
+    for (JsonNode child : operation.path("children")) {
+      Resolved branch = query(child, outer, ctes);
+      nodes.add(branch.node());
+      branches.add(branch.outputs());
+      uses.addAll(branch.node().uses());
+    }
+    int id = ++ids;
+    Function<List<Term>, Term> either =
+        terms ->
+            uses.isEmpty() ? Opaque.of(terms) : Terms.bounded(new Term.Either(id, uses, terms));
+    String type = text(operation, "setop_type");
+    List<Output> outputs =
+        type.endsWith("BY_NAME") ? byName(branches, either) : byPosition(branches, either);
+    String name =
+        type.replace("_BY_NAME", "") + (operation.path("setop_all").asBoolean() ? " ALL" : "");
+    List<Term> compared =
+        name.equals("UNION ALL")
+            ? List.of()
+            : Output.terms(outputs).stream().filter(term -> !Terms.isConstant(term)).toList();
+    return new Resolved(new Node.SetOperation(id, name, nodes, compared), outputs);
+  }
+
+  private static List<Output> byPosition(
+      List<List<Output>> branches, Function<List<Term>, Term> either) {
+    List<Output> outputs = new ArrayList<>();
+    for (Output first : branches.get(0)) {
+      int position = outputs.size();
+      outputs.add(
+          first.with(
+              either.apply(branches.stream().map(branch -> Output.at(branch, position)).toList())));
+    }
+    // Behind a column that stands for several, the other branches have more columns.
+    if (outputs.stream().anyMatch(Output::isMany)) {
+      List<Term> all = branches.stream().flatMap(List::stream).map(Output::term).toList();
+      int first = (int) outputs.stream().takeWhile(output -> !output.isMany()).count();
+      for (int i = first; i < outputs.size(); i++) {
+        outputs.set(i, outputs.get(i).with(Opaque.of(all)));
+      }
+    }
+    return outputs;
+  }
+
+  private static List<Output> byName(
+      List<List<Output>> branches, Function<List<Term>, Term> either) {
+    List<Output> all = branches.stream().flatMap(List::stream).toList();
+    if (all.stream().anyMatch(Output::hidesNames)) {
+      return List.of(Output.unknown(Output.terms(all)));
+    }
+    List<Output> outputs = new ArrayList<>();
+    for (Output column : all) {
+      if (Output.named(outputs, column.name()).isEmpty()) {
+        outputs.add(
+            column.with(
+                either.apply(
+                    branches.stream()
+                        .map(
+                            branch ->
+                                Output.named(branch, column.name())
+                                    .map(Output::term)
+                                    .orElseGet(() -> Opaque.of(List.of())))
+                        .toList())));
+      }
+    }
+    return outputs;
+  }
+
+  private Resolved recursion(JsonNode cte, @Nullable Block outer, @Nullable Cte ctes) {
+    Resolved start = query(cte.path("left"), outer, ctes);
+    List<String> aliases = ParseTree.texts(cte.path("aliases"));
+    List<Output> columns = Output.aliased(start.outputs(), aliases);
+    Resolved self =
+        new Resolved(
+            generated(List.of()),
+            columns.stream()
+                .map(column -> column.with(Opaque.of(List.of(column.term()))))
+                .toList());
+    Resolved step =
+        query(cte.path("right"), outer, new Cte(text(cte, "cte_name"), () -> self, ctes));
+    List<Term> all =
+        Output.terms(Stream.concat(start.outputs().stream(), step.outputs().stream()).toList());
+    return new Resolved(
+        new Node.Other("a recursive CTE", false, List.of(start.node(), step.node()), all),
+        columns.stream().map(column -> column.with(Opaque.of(all))).toList());
+  }
+
+  private From from(JsonNode table, Block block) {
+    if (text(table, "type").equals("JOIN")) {
+      From joined = join(table, block);
+      return table.has("sample") ? new From(sampled(joined.node()), joined.scope()) : joined;
+    }
+    Resolved rows =
+        switch (text(table, "type")) {
+          case "EMPTY" -> new Resolved(generated(List.of()), List.of());
+          case "BASE_TABLE" -> named(text(table, "table_name"), block.ctes);
+          case "SUBQUERY" -> query(table.path("subquery").path("node"), block, block.ctes);
+          case "TABLE_FUNCTION" -> generator(table.path("function").path("arguments"), block);
+          case "EXPRESSION_LIST" -> generator(table.path("values"), block);
+          case "PIVOT" -> pivot(table, block);
+          default -> throw unknown(table);
+        };
+    String alias = table.has("alias") ? text(table, "alias") : text(table, "table_name");
+    List<Output> columns =
+        Output.aliased(rows.outputs(), ParseTree.texts(table.path("column_name_alias")));
+    return new From(
+        table.has("sample") ? sampled(rows.node()) : rows.node(),
+        Scope.of(alias.isEmpty() ? "_fr_" + ++ids : alias, columns));
+  }
+
+  private Resolved named(String name, @Nullable Cte ctes) {
+    for (Cte cte = ctes; cte != null; cte = cte.next()) {
+      if (Names.same(cte.name(), name)) {
+        return cte.expand().get();
+      }
+    }
+    Map.Entry<String, List<Field>> input =
+        inputs.entrySet().stream()
+            .filter(entry -> Names.same(entry.getKey(), name))
+            .findFirst()
+            .orElseThrow();
+    Use use = new Use(++ids, input.getKey());
+    return new Resolved(
+        new Node.Scan(use),
+        input.getValue().stream()
+            .map(field -> new Output(field.name(), new Term.Leaf(use, field), false))
+            .toList());
+  }
+
+  private Resolved generator(JsonNode arguments, Block block) {
+    List<Term> terms = new Expressions(this, block, false).termsIn(arguments);
+    return new Resolved(generated(terms), List.of(Output.unknown(terms)));
+  }
+
+  private static Node generated(List<Term> arguments) {
+    return new Node.Other("a table function", false, List.of(), arguments);
+  }
+
+  private Resolved pivot(JsonNode pivot, Block block) {
+    From source = from(pivot.path("source"), block);
+    List<Term> all = new ArrayList<>(source.scope().terms());
+    Expressions expressions = new Expressions(this, block.seeing(source.scope()), false);
+    all.addAll(expressions.termsIn(pivot.path("aggregates")));
+    all.addAll(expressions.termsIn(pivot.path("pivots")));
+    boolean unpivots = !pivot.has("aggregates") && pivot.has("unpivot_names");
+    return new Resolved(
+        new Node.Other(unpivots ? "UNPIVOT" : "PIVOT", unpivots, List.of(source.node()), all),
+        List.of(Output.unknown(all)));
+  }
+
+  private From join(JsonNode join, Block block) {
+    From left = from(join.path("left"), block);
+    // Any table may be lateral.
+    From right = from(join.path("right"), block.seeing(left.scope()));
+    String style = text(join, "ref_type");
+    String type = text(join, "join_type");
+    Scope both = left.scope().plus(right.scope());
+    List<Term> on =
+        new ArrayList<>(
+            new Expressions(this, block.seeing(both), false).filter(join.path("condition")));
+    boolean natural = style.equals("NATURAL");
+    if (!style.matches("REGULAR|CROSS|NATURAL|ASOF")
+        || !type.matches("INNER|LEFT|RIGHT|FULL|OUTER|SEMI|ANTI")
+        || (natural && both.columns().stream().anyMatch(Output::hidesNames))) {
+      on.addAll(both.terms());
+      Node node =
+          new Node.Other(
+              "a " + style.toLowerCase(Locale.ROOT) + " join",
+              false,
+              List.of(left.node(), right.node()),
+              on);
+      return new From(node, new Scope(List.of(Output.unknown(on)), Map.of()));
+    }
+    Join.Kind kind = type.equals("OUTER") ? Join.Kind.FULL : Join.Kind.valueOf(type);
+    List<String> using =
+        natural
+            ? left.scope().columns().stream()
+                .map(Output::name)
+                .filter(Objects::nonNull)
+                .filter(name -> Output.named(right.scope().columns(), name).isPresent())
+                .distinct()
+                .toList()
+            : ParseTree.texts(join.path("using_columns"));
+    for (int i = 0; i < using.size(); i++) {
+      boolean nearest = style.equals("ASOF") && i == using.size() - 1;
+      on.add(
+          Terms.comparison(
+              nearest ? "COMPARE_GREATERTHANOREQUALTO" : "COMPARE_EQUAL",
+              column(left.scope(), using.get(i)),
+              column(right.scope(), using.get(i))));
+    }
+    return new From(
+        new Join(kind, left.node(), right.node(), on, style.equals("ASOF")),
+        joined(kind, left, right, using));
+  }
+
+  private static Scope joined(Join.Kind kind, From left, From right, List<String> using) {
+    if (kind == Join.Kind.SEMI || kind == Join.Kind.ANTI) {
+      return left.scope();
+    }
+    Scope first =
+        kind == Join.Kind.RIGHT || kind == Join.Kind.FULL
+            ? left.scope().padded(left.node().uses())
+            : left.scope();
+    Scope second =
+        kind == Join.Kind.LEFT || kind == Join.Kind.FULL
+            ? right.scope().padded(right.node().uses())
+            : right.scope();
+    List<Output> columns = new ArrayList<>();
+    Predicate<Output> merged =
+        column -> using.stream().anyMatch(name -> Names.same(name, column.name()));
+    for (Output column : first.columns()) {
+      boolean fromRight =
+          merged.test(column) && (kind == Join.Kind.RIGHT || kind == Join.Kind.FULL);
+      Term other =
+          fromRight ? column(second, Objects.requireNonNull(column.name())) : column.term();
+      columns.add(
+          column.with(
+              fromRight && kind == Join.Kind.FULL
+                  ? Opaque.of(List.of(column.term(), other))
+                  : other));
+    }
+    // A merged column that hides among the left side's may have either side's value.
+    for (Output column : second.columns()) {
+      if (!merged.test(column)) {
+        columns.add(column);
+      } else if (Output.named(first.columns(), column.name()).isEmpty()) {
+        columns.add(0, Output.unknown(first.plus(second).terms()));
+      }
+    }
+    return new Scope(columns, first.plus(second).tables());
+  }
+
+  private static Term column(Scope scope, String name) {
+    return scope.find(List.of(name)).orElseGet(() -> Opaque.of(scope.terms()));
+  }
+
+  private FreshetException unknown(JsonNode node) {
+    return new FreshetException(
+        ErrorCode.SQL_INVALID,
+        subject + " has a clause that Freshet does not know: " + text(node, "type") + ".",
+        "Write it with plain SELECTs and joins.");
+  }
+}

@@ -1,0 +1,71 @@
+package dev.freshet.internal.sql;
+
+import dev.freshet.internal.sql.Term.Call;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A date or time cut down to a unit, however the SQL spells that. */
+public record Truncation(Unit unit, Term time) {
+  /** What {@code date_trunc} can cut to. */
+  public enum Unit {
+    SECOND,
+    MINUTE,
+    HOUR,
+    DAY,
+    WEEK,
+    MONTH,
+    QUARTER,
+    YEAR;
+
+    /** Whether each period of this unit lies within one period of the other. */
+    boolean fitsIn(Unit other) {
+      return this == other || (this != WEEK && compareTo(other) < 0);
+    }
+  }
+
+  /** Reads {@code date_trunc}, a cast to a date, and any nesting of them that cuts only once. */
+  public static Optional<Truncation> of(Term term) {
+    if (!(term instanceof Call call)) {
+      return Optional.empty();
+    }
+    if ((call.castType().equals("DATE") || call.is("date", 1)) && isTime(call.inputs().get(0))) {
+      return Optional.of(cut(Unit.DAY, call.inputs().get(0)));
+    }
+    if (call.is("date_trunc", 2) || call.is("datetrunc", 2)) {
+      String name = Terms.literal(call.inputs().get(0)).orElse("").toUpperCase(Locale.ROOT);
+      return Stream.of(Unit.values())
+          .filter(unit -> name.equals(unit.name()) || name.equals(unit + "S"))
+          .findFirst()
+          .map(unit -> cut(unit, call.inputs().get(1)));
+    }
+    return Optional.empty();
+  }
+
+  private static Truncation cut(Unit unit, Term time) {
+    return of(time)
+        .map(
+            inner ->
+                inner.unit.fitsIn(unit)
+                    ? new Truncation(unit, inner.time)
+                    : unit.fitsIn(inner.unit) ? inner : null)
+        .orElse(new Truncation(unit, time));
+  }
+
+  /** Whether the term is surely a date or a timestamp, and not text that holds one. */
+  public static boolean isTime(Term term) {
+    if (term instanceof Term.Leaf leaf) {
+      return isTimeType(leaf.field().type());
+    }
+    return term instanceof Call call
+        && (isTimeType(call.castType())
+            || call.is("to_timestamp", 1)
+            || call.is("timezone", 2)
+            || of(call).isPresent());
+  }
+
+  /** Whether the type is a date or a timestamp of microseconds. */
+  public static boolean isTimeType(String type) {
+    return type.matches("DATE|DATETIME|TIMESTAMP(TZ| WITH TIME ZONE)?");
+  }
+}
