@@ -5,20 +5,7 @@
     <format>dir</format>
   </formats>
   <includeBaseDirectory>false</includeBaseDirectory>
-  <files>
-    <file>
-      <source>src/main/archive/freshet</source>
-      <outputDirectory>bin</outputDirectory>
-      <fileMode>0755</fileMode>
-    </file>
-    <file>
-      <source>../LICENSE</source>
-    </file>
-  </files>
-  <dependencySets>
-    <dependencySet>
-      <outputDirectory>lib</outputDirectory>
-      <scope>runtime</scope>
-    </dependencySet>
-  </dependencySets>
+  <componentDescriptors>
+    <componentDescriptor>contents.xml</componentDescriptor>
+  </componentDescriptors>
 </assembly>
