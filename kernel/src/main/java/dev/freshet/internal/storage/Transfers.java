@@ -11,11 +11,11 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** The threads on which requests overlap, which hides a remote store's latency. */
-final class Transfers implements AutoCloseable {
+public final class Transfers implements AutoCloseable {
   private static final int THREADS = 16;
 
   /** One request. It must not start others, which could wait for its own thread. */
-  interface Transfer<T, R> {
+  public interface Transfer<T, R> {
     R of(T item) throws IOException;
   }
 
@@ -32,12 +32,12 @@ final class Transfers implements AutoCloseable {
             return thread;
           });
 
-  Transfers() {
+  public Transfers() {
     pool.allowCoreThreadTimeOut(true);
   }
 
   /** The results in order. The first failure, or an interrupt, cancels the rest. */
-  <T, R> List<R> each(List<T> items, Transfer<T, R> transfer) throws IOException {
+  public <T, R> List<R> each(List<T> items, Transfer<T, R> transfer) throws IOException {
     List<Future<R>> futures =
         items.stream().map(item -> pool.submit(() -> transfer.of(item))).toList();
     try {
