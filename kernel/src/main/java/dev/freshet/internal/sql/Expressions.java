@@ -257,12 +257,14 @@ final class Expressions {
               : List.of(operand);
       if (text(expression, "comparison_type").equals("COMPARE_EQUAL")
           && parts.size() == query.outputs().size()) {
-        for (int i = 0; i < parts.size(); i++) {
-          matches.add(
-              Terms.comparison("COMPARE_EQUAL", parts.get(i), Output.at(query.outputs(), i)));
+        // Rows may be compared as structs, in which a null equals a null.
+        String type = parts.size() == 1 ? "COMPARE_EQUAL" : "COMPARE_NOT_DISTINCT_FROM";
+        for (int i = 0; i < parts.size() && (filters || parts.size() == 1); i++) {
+          matches.add(Terms.comparison(type, parts.get(i), Output.at(query.outputs(), i)));
         }
       }
     }
+    resolver.evaluates(inputs);
     block.subqueries.add(new Node.Subquery(query.node(), List.copyOf(matches), !filters));
     return new Opaque(Kind.OTHER, "a subquery", inputs, query.node().uses());
   }

@@ -53,6 +53,14 @@ public final class RowExpression {
     return new RowExpression("(" + sql + ")", query, subject);
   }
 
+  /** An expression that {@link #parse} has accepted before. It costs one statement less. */
+  public static RowExpression checked(Session session, String expression) {
+    String subject = "the expression " + expression;
+    String sql = "(" + SqlText.read(expression, Map.of(), subject).executable() + ")";
+    return new RowExpression(
+        sql, ParseTree.of(session, "select " + sql + " from " + Query.SOURCE, subject), subject);
+  }
+
   /** The expression in parentheses, without comments. */
   public String sql() {
     return sql;

@@ -1,0 +1,67 @@
+package dev.freshet.internal.lookup;
+
+import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.lookup.Route.Step;
+import dev.freshet.internal.scan.Bounds;
+import dev.freshet.internal.scan.Input;
+import dev.freshet.internal.sql.Query;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * Follows routes forward, from some source rows to the bounds within which each lookup must be
+ * read.
+ */
+final class LookupReads {
+  private final Session session;
+  private final Query query;
+  private final List<String> source;
+  private final Map<String, Input> inputs;
+  private final Map<Route, Bounds> known = new HashMap<>();
+
+  LookupReads(Session session, Query query, String sourceRows, Map<String, Input> inputs) {
+    this.session = session;
+    this.query = query;
+    this.source = List.of(sourceRows + " " + Route.SOURCE);
+    this.inputs = inputs;
+  }
+
+  /** Bounds on the last lookup of the route. */
+  Bounds bounds(Route route) {
+    Bounds bounds = known.get(route);
+    if (bounds == null) {
+      bounds = compute(route);
+      known.put(route, bounds);
+    }
+    return bounds;
+  }
+
+  private Bounds compute(Route route) {
+    Optional<Tie> nullMatching = route.last().nullMatching();
+    if (nullMatching.isPresent()) {
+      return NullMatching.bounds(session, nullMatching.get(), source.get(0));
+    }
+    List<Limit> limits = route.last().ties().stream().flatMap(tie -> tie.limit().stream()).toList();
+    if (limits.isEmpty()) {
+      return Bounds.ANY;
+    }
+    List<String> before = new ArrayList<>();
+    for (int i = 0; i < route.steps().size() - 1; i++) {
+      Step step = route.steps().get(i);
+      before.add(
+          Objects.requireNonNull(inputs.get(step.use().input()))
+              .within(List.of(bounds(route.upTo(i)))));
+    }
+    return Limit.bounds(
+        session,
+        limits,
+        route.starts().stream()
+            .map(
+                start -> route.matching(query, source, start, before.subList(start, before.size())))
+            .toList());
+  }
+}
