@@ -1,5 +1,6 @@
 package dev.freshet.spi;
 
+import java.time.Instant;
 import java.util.List;
 
 /**
@@ -49,6 +50,12 @@ public interface Load {
    * read it once, or {@link #materialize} it.
    */
   String rows();
+
+  /** The {@link #ID} of the newest load, also when it has no rows. */
+  long id();
+
+  /** The {@link #TIME} of the newest load, also when it has no rows. */
+  Instant time();
 
   /** The target's rows, within what the pipeline owns. */
   Stored target();

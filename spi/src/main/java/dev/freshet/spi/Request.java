@@ -48,4 +48,13 @@ public interface Request {
    * @throws FreshetException {@code COLUMN_NOT_FOUND}
    */
   Column column(String name, String field);
+
+  /**
+   * Checks a user's condition over an output row.
+   *
+   * @param field the pipeline field that holds it, for the error
+   * @return the condition as SQL that is never null
+   * @throws FreshetException {@code SQL_INVALID}
+   */
+  String condition(String sql, String field);
 }
