@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -68,6 +69,10 @@ public final class Main {
             new Printer(terminal, List.of(given).contains("--json"), false)
                 .failed(null, usage(mistake))
                 .code());
+    if (args.length > 0 && args[0].equals("help")) {
+      return line.execute(
+          Stream.concat(Stream.of(args).skip(1), Stream.of("--help")).toArray(String[]::new));
+    }
     return line.execute(args);
   }
 
@@ -81,9 +86,7 @@ public final class Main {
             line.addSubcommand(name, command.get());
           }
         });
-    if (!isNamed) {
-      line.addSubcommand(new CommandLine.HelpCommand());
-    }
+
     return line.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Duration.class, Arguments::duration)
