@@ -41,7 +41,7 @@ public interface Extract extends Serializable {
 
   /** As {@link #files(String)}, but a relative glob starts at the folder. */
   static Extract files(Path folder, String glob) {
-    return Recipe.of(new Origin.Glob(Locations.resolve(Locations.of(folder), glob)));
+    return Recipe.of(Origin.Glob.from(Locations.of(folder), glob));
   }
 
   /** The result of a query, on a database that needs no credentials beyond its URL. */

@@ -58,10 +58,7 @@ final class Commands {
     }
     return files.isEmpty()
         ? TextTypes.noRows(order)
-        : new FileSet(
-                disk,
-                files,
-                file -> file.location().substring(out.length() + 1) + " from " + command)
+        : new FileSet(disk, files, file -> "$FRESHET_OUT" + file.location().substring(out.length()))
             .read(order);
   }
 

@@ -41,8 +41,7 @@ public final class Extracts {
   private Delivery read(Order order) {
     Origin origin = order.recipe().origin();
     if (origin instanceof Origin.Glob glob) {
-      return new FileSet(storage, Globs.expand(storage, glob.pattern()), FileInfo::location)
-          .read(order);
+      return new FileSet(storage, Globs.expand(storage, glob), FileInfo::location).read(order);
     } else if (origin instanceof Origin.Command command) {
       return Commands.run(order, command);
     } else if (origin instanceof Origin.Jdbc jdbc) {

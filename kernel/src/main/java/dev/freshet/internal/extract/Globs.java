@@ -16,12 +16,14 @@ final class Globs {
   private Globs() {}
 
   /** At least one file, in the order of their names. */
-  static List<FileInfo> expand(Storage storage, String pattern) {
+  static List<FileInfo> expand(Storage storage, Origin.Glob glob) {
+    String pattern = glob.pattern();
+    int literalLength = glob.literalLength();
     try {
       // Names such as g[1] are ordinary, so brackets are special only if nothing has that name.
       int from = pattern.length();
-      while (from >= 0) {
-        List<FileInfo> files = match(storage, pattern, from);
+      while (from >= literalLength) {
+        List<FileInfo> files = match(storage, pattern, literalLength, from);
         if (!files.isEmpty()) {
           return files;
         }
@@ -43,9 +45,9 @@ final class Globs {
                 name.startsWith(".") || (name.startsWith("_") && !DATA.matcher(name).matches()));
   }
 
-  private static List<FileInfo> match(Storage storage, String pattern, int bracketsFrom)
-      throws IOException {
-    int wild = 0;
+  private static List<FileInfo> match(
+      Storage storage, String pattern, int literalLength, int bracketsFrom) throws IOException {
+    int wild = literalLength;
     while (wild < pattern.length() && !isSpecial(pattern.charAt(wild), wild >= bracketsFrom)) {
       wild++;
     }

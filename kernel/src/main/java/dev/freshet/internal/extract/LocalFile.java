@@ -63,6 +63,11 @@ record LocalFile(String name, String path) {
   /** Unpacks here, since DuckDB takes a compressed stream that is cut for a shorter file. */
   LocalFile unpacked(Session session) {
     String head = head();
+    // So few bytes are no stream and no row, but all that is left of a compressed file.
+    if (head.length() < 4 && name.matches("(?is).*\\.(gz|gzip|zst|zstd)")) {
+      throw Problems.invalid(
+          name + " is cut: it has " + head.length() + " bytes.", "Deliver the file again.");
+    }
     boolean gzip = head.startsWith("\u001f\u008b");
     if (!gzip && !head.startsWith("(\u00b5/\u00fd")) {
       return this;

@@ -1,17 +1,25 @@
 package dev.freshet.internal.extract;
 
 import dev.freshet.Extract;
+import dev.freshet.internal.storage.Locations;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Where an extract's rows come from. The text of each is safe to log. */
 public sealed interface Origin {
-  /** Files that match an absolute pattern. */
-  record Glob(String pattern) implements Origin, Serializable {
+  /** Files that match an absolute pattern, whose first characters are a folder and no glob. */
+  record Glob(String pattern, int literalLength) implements Origin, Serializable {
+    public static Glob from(String folder, String glob) {
+      String pattern = Locations.resolve(folder, glob);
+      int shared = Arrays.mismatch((folder + "/").toCharArray(), pattern.toCharArray());
+      return new Glob(pattern, pattern.lastIndexOf('/', shared - 1) + 1);
+    }
+
     @Override
     public String toString() {
       return "the files " + pattern;

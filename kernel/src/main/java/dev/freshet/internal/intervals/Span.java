@@ -9,6 +9,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A length of time: exact seconds, or days or months of a zone's calendar. */
 public record Span(long amount, ChronoUnit unit) {
@@ -43,17 +44,48 @@ public record Span(long amount, ChronoUnit unit) {
   }
 
   /** Where the chunk that ends here starts. Months start on their firsts, so they never drift. */
-  Instant chunkStart(Instant end, ZoneId zone) {
+  private Instant chunkStart(Instant end, ZoneId zone) {
     return unit == ChronoUnit.MONTHS
         ? monthOf(end.minusNanos(1), zone).minusMonths(amount - 1).atStartOfDay(zone).toInstant()
         : before(end, zone);
   }
 
   /** Where the chunk that starts here ends. */
-  Instant chunkEnd(Instant start, ZoneId zone) {
+  private Instant chunkEnd(Instant start, ZoneId zone) {
     return unit == ChronoUnit.MONTHS
         ? monthOf(start, zone).plusMonths(amount).atStartOfDay(zone).toInstant()
         : shift(start, amount, zone);
+  }
+
+  /** The range's chunks, newest first. Lazy. */
+  Stream<Range> backwards(Range range, ZoneId zone) {
+    return Stream.iterate(range.until(), range.from()::isBefore, end -> chunkStart(end, zone))
+        .map(end -> new Range(Range.later(range.from(), chunkStart(end, zone)), end));
+  }
+
+  /** The range's chunks, oldest first. Lazy. */
+  Stream<Range> forwards(Range range, ZoneId zone) {
+    return Stream.iterate(range.from(), range.until()::isAfter, start -> chunkEnd(start, zone))
+        .map(start -> new Range(start, Range.earlier(range.until(), chunkEnd(start, zone))));
+  }
+
+  /** The size of {@link #backwards}, without walking it. */
+  long count(Range range, ZoneId zone) {
+    long units;
+    if (unit == ChronoUnit.MONTHS) {
+      units =
+          unit.between(monthOf(range.from(), zone), monthOf(range.until().minusNanos(1), zone)) + 1;
+    } else {
+      units = Math.max(1, range.length().dividedBy(unit.getDuration()) - 1);
+      while (shift(range.until(), -units, zone).isAfter(range.from())) {
+        units++;
+      }
+    }
+    return (units + amount - 1) / amount;
+  }
+
+  Span times(long factor) {
+    return new Span(amount * factor, unit);
   }
 
   private Instant shift(Instant from, long by, ZoneId zone) {
