@@ -181,19 +181,24 @@ final class YamlTree {
         e.getContext() == null || opened == line
             ? ""
             : " (" + e.getContext() + " from line " + opened + ")";
-    String written = text.lines().skip(line - 1).findFirst().orElse("");
+    // The parser often notices a mistake one line late.
+    List<String> written = text.lines().limit(line).skip(Math.max(0, line - 2)).toList();
     return invalid(
         label, line, "is not valid YAML: " + e.getProblem().strip() + context, remedyFor(written));
   }
 
-  private static String remedyFor(String line) {
-    if (line.matches(" *\t.*")) {
+  private static String remedyFor(List<String> lines) {
+    String last = lines.isEmpty() ? "" : lines.get(lines.size() - 1);
+    if (last.matches(" *\t.*")) {
       return "Indent with spaces: YAML does not allow tabs there.";
     }
-    if (line.contains("\u00a0")) {
-      return "The line has a no-break space. Replace it with a plain one.";
+    if (last.startsWith("```")) {
+      return "Remove the Markdown fence around the YAML.";
     }
-    return line.contains("${")
+    if (lines.stream().anyMatch(line -> line.contains("\u00a0"))) {
+      return "There is a no-break space on or just above that line. Replace it with a plain one.";
+    }
+    return last.contains("${")
         ? "Inside [ ] or { }, a value with ${name} needs quotes around it."
         : "Check the indentation, brackets and quotes. A value that holds ': ' needs quotes.";
   }

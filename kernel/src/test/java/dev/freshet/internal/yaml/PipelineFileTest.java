@@ -169,6 +169,8 @@ class PipelineFileTest {
             "line 5: 'target.partitionBy' is an unknown field.\nDid you mean 'partition_by'?"),
         Arguments.of(LEAST + "key: [a]\nkey: [b]", "line 5 repeats 'key' of line 4"),
         Arguments.of(LEAST + "options:\n\ta: b", "Indent with spaces"),
+        Arguments.of(LEAST.replace("name: ", "name:\u00a0"), "no-break space"),
+        Arguments.of("```yaml\n" + LEAST + "```", "Markdown fence"),
         Arguments.of(LEAST + "key: [${k}]", "needs quotes"),
         Arguments.of(LEAST + "key: [a\nsql: x", "from line 4"),
         Arguments.of(LEAST + "key: {a: b}", "line 4: 'key' must be a single value"),
