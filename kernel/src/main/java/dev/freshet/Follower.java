@@ -1,5 +1,7 @@
 package dev.freshet;
 
+import dev.freshet.spi.FreshetException;
+
 /** Runs a chain again and again on a thread of its own. Freshet implements this. Thread-safe. */
 public interface Follower extends AutoCloseable {
   /**
