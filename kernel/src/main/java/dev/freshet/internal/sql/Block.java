@@ -30,6 +30,7 @@ final class Block {
   Scope scope = Scope.EMPTY;
   int aggregates;
   int windows;
+  int raises;
 
   /** How many column references were resolved here, and how many passed on to an outer block. */
   int localReferences;

@@ -185,11 +185,10 @@ final class Expressions {
       block.shaping.add(items);
       return items;
     }
-    Term term = scalar(call, false);
-    if (name.equals("error") || name.equals("assert_true")) {
-      resolver.markRaising();
+    if (Functions.RAISING.contains(name)) {
+      block.raises++;
     }
-    return term;
+    return scalar(call, false);
   }
 
   private Term aggregate(String name, JsonNode call) {

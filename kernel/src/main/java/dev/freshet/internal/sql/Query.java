@@ -300,7 +300,8 @@ public final class Query {
       if (!e.code().equals(ErrorCode.SQL_FAILED) && !e.code().equals(ErrorCode.FILE_DAMAGED)) {
         throw e;
       }
-      String reason = Failures.reason(e).replaceFirst("^\\w+ Error: ", "");
+      String reason =
+          Failures.reason(e).replaceFirst("^\\w+ Error: ", "").replaceFirst("(?s)\nUse SET .*", "");
       String remedy =
           reason.contains("extension")
               ? "Freshet loads no DuckDB extensions. Use the built-in functions."

@@ -34,8 +34,7 @@ final class Resolver {
   private final Map<String, List<Field>> inputs;
   private final String subject;
   private final List<Term> evaluated = new ArrayList<>();
-  private final List<Term> everything = new ArrayList<>();
-  private boolean raises;
+
   private int ids;
   private int queries;
   private int depth;
@@ -47,23 +46,11 @@ final class Resolver {
 
   /** Terms that DuckDB computes although neither the output nor a filter needs them. */
   List<Term> evaluated() {
-    return raises
-        ? Stream.concat(evaluated.stream(), everything.stream().filter(Resolver::mayRaise)).toList()
-        : evaluated;
+    return evaluated;
   }
 
   void evaluates(List<Term> terms) {
     evaluated.addAll(terms);
-  }
-
-  void markRaising() {
-    raises = true;
-  }
-
-  private static boolean mayRaise(Term term) {
-    return Terms.closure(List.of(term)).stream()
-        .anyMatch(
-            part -> part instanceof Term.Call call && Functions.RAISING.contains(call.name()));
   }
 
   Resolved query(JsonNode query, @Nullable Block outer, @Nullable Cte inherited) {
@@ -96,7 +83,7 @@ final class Resolver {
           case "RECURSIVE_CTE_NODE" -> clauses.after(recursion(query, outer, ctes));
           default -> throw unknown(query);
         };
-    everything.addAll(Output.terms(resolved.outputs()));
+
     depth--;
     return resolved;
   }

@@ -84,7 +84,12 @@ final class SelectResolver {
     if (!items.containsKey(index)) {
       items.put(index, Optional.empty());
       int before = block.aggregates + block.windows;
+      int raises = block.raises;
       List<Output> outputs = outputs(select.path("select_list").get(index));
+      if (block.raises > raises) {
+        // DuckDB keeps what can raise an error even if nothing reads it.
+        resolver.evaluates(Output.terms(outputs));
+      }
       items.put(index, Optional.of(new Item(outputs, block.aggregates + block.windows > before)));
     }
     return items.getOrDefault(index, Optional.empty());

@@ -40,7 +40,11 @@ public final class Analyses {
   }
 
   public static List<String> rows(String query) {
-    return SESSION.rows("select columns(*)::varchar from (" + query + ")").stream()
+    return rows(SESSION, query);
+  }
+
+  public static List<String> rows(Session session, String query) {
+    return session.rows("select columns(*)::varchar from (" + query + ")").stream()
         .map(row -> row.values().stream().map(String::valueOf).collect(Collectors.joining("|")))
         .sorted()
         .toList();
