@@ -109,6 +109,7 @@ final class CsvFiles {
 
   private boolean isClean(LocalFile file, CsvLayout layout) {
     return layout.headerLine() == 1
+        && !layout.spaced()
         && !layout.names().contains("")
         && file.encoding(settings).equals(StandardCharsets.UTF_8);
   }
@@ -172,7 +173,7 @@ final class CsvFiles {
     int[] targets = layout.names().stream().mapToInt(this::index).toArray();
     @Nullable Object[] row = new Object[names.size() + 2];
     row[names.size()] = number;
-    try (CsvRecords records = new CsvRecords(file, settings, layout.delimiter())) {
+    try (CsvRecords records = new CsvRecords(file, settings, layout.delimiter(), layout.spaced())) {
       records.skipTo(layout.headerLine());
       records.next();
       for (Line line = records.next(); line != null; line = records.next()) {
@@ -223,11 +224,13 @@ final class CsvFiles {
   }
 
   private RawText raw(String relation, List<LocalFile> files) {
+    boolean semicolons = layouts.values().stream().anyMatch(layout -> layout.delimiter() == ';');
     return new RawText(
         relation,
         names.stream()
             .map(name -> new RawText.Cells(name, EnumSet.allOf(Notation.Family.class), null))
             .toList(),
-        files);
+        files,
+        semicolons);
   }
 }

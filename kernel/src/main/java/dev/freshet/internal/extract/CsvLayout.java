@@ -19,8 +19,10 @@ import java.util.stream.IntStream;
  *
  * @param names the header's cells; empty where a column has no name
  * @param quotesAll whether every name is in quotes: such writers put a null in quotes too
+ * @param spaced whether a space follows each delimiter, and so is no part of a value
  */
-record CsvLayout(char delimiter, long headerLine, List<String> names, boolean quotesAll) {
+record CsvLayout(
+    char delimiter, long headerLine, List<String> names, boolean quotesAll, boolean spaced) {
   private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
   private static final int SAMPLE_RECORDS = 100;
   private static final int LONGEST_TITLE = 30;
@@ -70,15 +72,21 @@ record CsvLayout(char delimiter, long headerLine, List<String> names, boolean qu
                             "Deliver the file again. An extract with no rows still has its header."));
     List<String> names =
         best.header().cells().stream().map(cell -> cell == null ? "" : cell.strip()).toList();
+    boolean spaced =
+        names.size() > 1
+            && best.header().cells().stream()
+                .skip(1)
+                .allMatch(cell -> cell != null && cell.startsWith(" "));
     CsvLayout layout =
-        new CsvLayout(best.delimiter(), best.header().number(), names, best.header().allQuoted());
+        new CsvLayout(
+            best.delimiter(), best.header().number(), names, best.header().allQuoted(), spaced);
     layout.requireHeader(file, best, known, settings);
     return layout;
   }
 
   private static void sample(LocalFile file, TextSettings settings, char delimiter, List<Line> into)
       throws IOException {
-    try (CsvRecords records = new CsvRecords(file, settings, delimiter)) {
+    try (CsvRecords records = new CsvRecords(file, settings, delimiter, false)) {
       records.skipTo(Objects.requireNonNullElse(settings.skipLines(), 0) + 1L);
       long size = 0;
       for (Line line = records.next(); line != null; line = records.next()) {

@@ -29,6 +29,7 @@ final class CsvRecords implements AutoCloseable {
   private final LocalFile file;
   private final Reader reader;
   private final char delimiter;
+  private final boolean spaced;
   private final char[] buffer = new char[8192];
   private final StringBuilder cell = new StringBuilder();
   private int position;
@@ -36,7 +37,9 @@ final class CsvRecords implements AutoCloseable {
   private long line = 1;
   private int length;
 
-  CsvRecords(LocalFile file, TextSettings settings, char delimiter) throws IOException {
+  CsvRecords(LocalFile file, TextSettings settings, char delimiter, boolean spaced)
+      throws IOException {
+    this.spaced = spaced;
     this.file = file;
     this.delimiter = delimiter;
     this.reader = new TextReader(file, settings);
@@ -61,6 +64,9 @@ final class CsvRecords implements AutoCloseable {
     int last;
     do {
       cell.setLength(0);
+      if (spaced && !cells.isEmpty() && peek() == ' ') {
+        take();
+      }
       while (peek() == ' ' && delimiter != ' ') {
         cell.append((char) take());
       }

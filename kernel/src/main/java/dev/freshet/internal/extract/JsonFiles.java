@@ -71,7 +71,9 @@ final class JsonFiles {
       for (int number = 0; number < files.size(); number++) {
         reader.copy(files.get(number), number);
       }
-      raw = new RawText(rows.table(), reader.shapes.stream().map(JsonShape::cells).toList(), files);
+      raw =
+          new RawText(
+              rows.table(), reader.shapes.stream().map(JsonShape::cells).toList(), files, false);
     }
     List<Warning> empty =
         files.stream()

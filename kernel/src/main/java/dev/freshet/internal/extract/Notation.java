@@ -84,10 +84,16 @@ final class Notation {
   static String numbers(String text, char separator) {
     String group = "[" + (separator == '.' ? ',' : '.') + " '\\x{a0}\\x{202f}]";
     String number =
-        "[-+]?(\\d*|[1-9]\\d{0,2}(" + group + "\\d{3})+)([" + separator + "]\\d+)?" + EXPONENT;
+        "[-+\\x{2212}]?(\\d*|[1-9]\\d{0,2}("
+            + group
+            + "\\d{3})+)(["
+            + separator
+            + "]\\d+)?"
+            + EXPONENT;
     return when(
         matches(text, number + "|" + NOT_FINITE),
-        "replace(regexp_replace(%s, %s, '', 'g'), ',', '.')".formatted(text, Sql.text(group)));
+        "translate(regexp_replace(%s, %s, '', 'g'), ',' || chr(8722), '.-')"
+            .formatted(text, Sql.text(group)));
   }
 
   /** Dates and times as people write them, rewritten for {@link #read}. */

@@ -9,8 +9,10 @@ import org.jspecify.annotations.Nullable;
  * Text that has no types yet. Column {@code i} of the relation is named {@code ci}.
  *
  * @param files what {@link #FILE} counts; empty if the rows do not know their file and line
+ * @param semicolons whether they separate the fields, as where the decimal separator is a comma
  */
-record RawText(String relation, List<RawText.Cells> columns, List<LocalFile> files) {
+record RawText(
+    String relation, List<RawText.Cells> columns, List<LocalFile> files, boolean semicolons) {
   static final Field FILE = new Field("file", "INTEGER");
   static final Field LINE = new Field("line", "BIGINT");
 

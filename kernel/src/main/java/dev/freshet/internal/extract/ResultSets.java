@@ -78,7 +78,7 @@ final class ResultSets {
             .orElse(JDBCType.OTHER);
     return switch (type) {
       case BOOLEAN -> Primitive.BOOLEAN;
-      case BIT -> precision > 1 ? Primitive.STRING : Primitive.BOOLEAN;
+      case BIT -> precision == 0 || precision == 1 ? Primitive.BOOLEAN : Primitive.STRING;
       case TINYINT -> Primitive.SHORT;
       case SMALLINT -> unsigned ? Primitive.INTEGER : Primitive.SHORT;
       case INTEGER -> unsigned ? Primitive.LONG : Primitive.INTEGER;

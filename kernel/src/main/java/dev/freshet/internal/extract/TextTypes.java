@@ -1,5 +1,6 @@
 package dev.freshet.internal.extract;
 
+import dev.freshet.Warning;
 import dev.freshet.internal.duck.Failures;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Row;
@@ -10,6 +11,7 @@ import dev.freshet.spi.ColumnType;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Sql;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +32,7 @@ final class TextTypes {
   private final TextSettings settings;
   private final List<Field> known;
   private final RawText raw;
+  private final List<Warning> warnings = new ArrayList<>();
 
   private TextTypes(Order order, RawText raw) {
     this.order = order;
@@ -64,7 +67,8 @@ final class TextTypes {
             ? session.materialize("select * from " + raw.relation())
             : raw.relation();
     try {
-      TextTypes typing = new TextTypes(order, new RawText(table, raw.columns(), raw.files()));
+      TextTypes typing =
+          new TextTypes(order, new RawText(table, raw.columns(), raw.files(), raw.semicolons()));
       return session.count(table) == 0 ? noRows(order) : typing.convert(typing::bestReading);
     } finally {
       session.drop(table);
@@ -87,7 +91,8 @@ final class TextTypes {
             .session()
             .materialize(
                 "select " + Sql.each(readings, TextTypes::checked) + " from " + raw.relation());
-    return asText(Delivery.of(table, readings.stream().map(Reading::field).toList()));
+    return asText(Delivery.of(table, readings.stream().map(Reading::field).toList()))
+        .warning(warnings);
   }
 
   private static String checked(Reading reading) {
@@ -153,26 +158,69 @@ final class TextTypes {
                     .map(type -> reading(new Field(column.name(), type), cell, text))
                     .filter(this::fits)
                     .findFirst();
-        Optional<Reading> found =
-            narrowest
-                .apply(spellings(cell, family).get(0))
-                .or(
-                    () ->
-                        otherSpelling(new Field(column.name(), TEXT), cell, family)
-                            .flatMap(narrowest));
-        if (found.isPresent()) {
-          return found;
+        Field untyped = new Field(column.name(), TEXT);
+        Optional<Reading> usual = narrowest.apply(spellings(cell, family).get(0));
+        if (usual.isPresent()) {
+          if (raw.semicolons() && usual.get().field().type().equals("DOUBLE")) {
+            // Refuses a column of nothing but values such as 1.200.
+            otherSpelling(untyped, cell, family);
+          }
+          return usual;
+        }
+        Optional<Reading> other = otherSpelling(untyped, cell, family).flatMap(narrowest);
+        if (other.isPresent()) {
+          if (family == Family.NUMBER && !raw.semicolons()) {
+            warnings.add(
+                new Warning(
+                    "TYPE_GUESSED",
+                    "column '"
+                        + column.name()
+                        + "' is read as numbers with a decimal comma or grouped digits. If it is text, say so in 'columns' and rebuild."));
+          }
+          return other;
         }
       }
     }
+    if (example.isPresent() && column.families().contains(Family.NUMBER)) {
+      warnIfMostlyTyped(column.name(), cell);
+    }
     return Optional.empty();
+  }
+
+  /** A total, a unit or an "n/a" makes a column text for good, which the user may not expect. */
+  private void warnIfMostlyTyped(String column, String cell) {
+    String typed =
+        "regexp_full_match(" + cell + ", '[-+(\\p{Sc} ]*[0-9][-0-9.,:/TZ+ ]*[)%\\p{Sc}]?')";
+    String odd = "not regexp_full_match(" + cell + ", '[-0-9.,:/TZ+ ]*')";
+    String sample =
+        "(select " + cell + " from " + raw.relation() + " where " + cell + " <> '' limit 1000)";
+    if (order
+        .session()
+        .rows("select avg(" + typed + "::int) > 0.5 from " + sample)
+        .get(0)
+        .isTrue(0)) {
+      first(cell, odd)
+          .ifPresent(
+              row ->
+                  warnings.add(
+                      new Warning(
+                          "TYPE_GUESSED",
+                          "column '"
+                              + column
+                              + "' is text from now on, because of "
+                              + Problems.shown(row.text(0))
+                              + " in "
+                              + place(row)
+                              + ". If it should not be, correct the file or set 'null_text', and rebuild.")));
+    }
   }
 
   /** Saves the queries that one value already answers. */
   private boolean couldBe(String example, Family family) {
     return switch (family) {
       case BOOLEAN -> example.strip().matches("(?i)true|false");
-      case NUMBER -> example.strip().matches("(?i)[-+0-9.,e'\\h]+|[-+]?(nan|inf|infinity)");
+      case NUMBER ->
+          example.strip().matches("(?i)[-+\\x{2212}0-9.,e'\\h]+|[-+]?(nan|inf|infinity)");
       case TIME ->
           settings.dateFormat() != null
               || (example.length() < 50 && example.matches(".*[0-9]{4}.*"));

@@ -34,6 +34,9 @@ class CsvTest extends Fetching {
         form("title", "Customers\n" + CLEAN),
         form("padded title", "Customers,,,,\n,,,,\n" + CLEAN),
         form("title with a comma", "Exported on Jan 5, 2024\n\n" + CLEAN),
+        form(
+            "spaces after commas",
+            "id, zip, name, amount, day\n1, 007, Zoë, 1234.5, 2024-01-31\n2, 010, \"a,b;\"\"c\"\"\", , 2024-02-01\n"),
         form("trailing delimiters", CLEAN.replace("\n", ",\n")),
         form(
             "tabs",
@@ -150,6 +153,8 @@ class CsvTest extends Fetching {
 
     assertRefused(dates, "a.csv, line 3", "'01/02/2024'", "date_format");
     assertRefused(numbers, "b.csv, line 2", "'1,234'", "decimal_separator");
+    assertRefused(
+        file("c.csv", "id;n\n1;7\n2;1.200\n"), "c.csv, line 3", "'1.200'", "decimal_separator");
     assertThat(rows(fetch(dates.dateFormat("%d/%m/%Y"))))
         .containsExactly("1|2024-01-01", "2|2024-02-01");
     assertThat(rows(fetch(dates.column("day", "text"))))
@@ -294,5 +299,15 @@ class CsvTest extends Fetching {
     } catch (FreshetException e) {
       return e.code();
     }
+  }
+
+  @Test
+  void saysWhenOneValueMakesAColumnText() {
+    Delivery delivery = fetch(file("a.csv", "id,zip,name\n1,007,a\n2,010,b\nTotal,,\n"));
+
+    assertThat(delivery.warnings())
+        .singleElement()
+        .asString()
+        .contains("TYPE_GUESSED", "column 'id'", "'Total'");
   }
 }
