@@ -53,8 +53,28 @@ final class Notation {
 
   /** The text as a value of the type, or null if it is not exactly one. */
   static String read(String text, String type, Basis basis, ZoneId zone) {
-    boolean guessed = basis == Basis.GUESSED;
     String cast = "try_cast(" + text + " as " + type + ")";
+    String checked = readByShape(text, type, cast, basis, zone);
+    // The commonest forms are told at a third of the cost of a regular expression.
+    String isPlain =
+        switch (type) {
+          case "BIGINT", "INTEGER" -> cast + "::varchar = " + text;
+          case "BOOLEAN" -> text + " = 'true' or " + text + " = 'false'";
+          case "DATE" -> text + " like '20__-__-__'";
+          case "TIMESTAMP" -> text + " like '20__-__-_____:__:__'";
+          case "TIMESTAMPTZ" ->
+              text + " like '20__-__-_____:__:__Z' or " + text + " like '20__-__-_____:__:__+00'";
+          default -> null;
+        };
+    boolean isCell = text.matches("\\w+");
+    return isPlain == null || !isCell
+        ? checked
+        : "case when " + isPlain + " then " + cast + " else " + checked + " end";
+  }
+
+  private static String readByShape(
+      String text, String type, String cast, Basis basis, ZoneId zone) {
+    boolean guessed = basis == Basis.GUESSED;
     return switch (type) {
       case "BOOLEAN" ->
           guessed
