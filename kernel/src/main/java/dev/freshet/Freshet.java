@@ -4,8 +4,12 @@ import dev.freshet.internal.duck.Database;
 import dev.freshet.internal.duck.Settings;
 import dev.freshet.internal.run.Engine;
 import dev.freshet.internal.run.Plugins;
-import dev.freshet.internal.storage.LocalStorage;
+import dev.freshet.internal.run.Report;
+import dev.freshet.internal.run.Runs;
+import dev.freshet.internal.run.Verifier;
 import dev.freshet.internal.storage.Locations;
+import dev.freshet.internal.storage.Storage;
+import dev.freshet.internal.storage.Storages;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Strategy;
@@ -14,6 +18,9 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +31,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Freshet implements AutoCloseable {
   private final Engine engine;
+  private final Runs runs;
 
   private Freshet(Engine engine) {
     this.engine = engine;
+    this.runs = new Runs(engine);
   }
 
   /** Opens an instance with the default settings. */
@@ -37,6 +46,61 @@ public final class Freshet implements AutoCloseable {
   /** Starts an instance with other settings. */
   public static Builder builder() {
     return new Builder();
+  }
+
+  /** Brings the pipeline's target up to date, in one commit. */
+  public RunReport run(Pipeline pipeline) {
+    return run(pipeline, RunOptions.defaults());
+  }
+
+  /** Brings the pipeline's target up to date, in one commit. */
+  public RunReport run(Pipeline pipeline, RunOptions options) {
+    return runs.published(pipeline, () -> runs.run(pipeline, options));
+  }
+
+  /**
+   * Works out what {@link #run} would read and write, and writes nothing. An extract is fetched.
+   */
+  public Preview plan(Pipeline pipeline) {
+    return plan(pipeline, RunOptions.defaults());
+  }
+
+  /**
+   * Works out what {@link #run} would read and write, and writes nothing. An extract is fetched.
+   */
+  public Preview plan(Pipeline pipeline, RunOptions options) {
+    Report report = runs.dry().run(pipeline, options);
+    report
+        .error()
+        .ifPresent(
+            error -> {
+              throw error;
+            });
+    return report;
+  }
+
+  /** Recomputes all that the pipeline owns, in place. Only differences are written. */
+  public RunReport rebuild(Pipeline pipeline) {
+    return rebuild(pipeline, RunOptions.defaults());
+  }
+
+  /** Recomputes all that the pipeline owns, in place. Only differences are written. */
+  public RunReport rebuild(Pipeline pipeline, RunOptions options) {
+    return runs.published(pipeline, () -> runs.rebuild(pipeline, options));
+  }
+
+  /**
+   * Recomputes a part of the target, at the versions that it reflects.
+   *
+   * @param where a SQL condition over the output's columns
+   */
+  public RunReport rebuild(Pipeline pipeline, String where) {
+    return runs.published(pipeline, () -> runs.rebuild(pipeline, where));
+  }
+
+  /** Recomputes in full at the recorded versions, and compares the target with the result. */
+  public Verification verify(Pipeline pipeline) {
+    return new Verifier(engine).verify(pipeline);
   }
 
   /** The strategies that pipelines can name, sorted by name. */
@@ -58,6 +122,8 @@ public final class Freshet implements AutoCloseable {
 
     private final List<RunListener> listeners = new ArrayList<>();
     private final List<Strategy> strategies = new ArrayList<>();
+    private final Map<String, String> storageSettings = new TreeMap<>();
+    private UnaryOperator<Storage> storageWrapper = UnaryOperator.identity();
     private long memory = 2_000_000_000L;
     private int threads = Runtime.getRuntime().availableProcessors();
     private String tempFolder = Locations.normalize(System.getProperty("java.io.tmpdir"));
@@ -127,12 +193,24 @@ public final class Freshet implements AutoCloseable {
       return this;
     }
 
+    /** Sets one of the storage settings in the operations guide, such as {@code s3.endpoint}. */
+    public Builder storage(String name, String value) {
+      storageSettings.put(name, value);
+      return this;
+    }
+
+    /** Lets tests make storage fail. */
+    Builder wrapStorage(UnaryOperator<Storage> wrapper) {
+      this.storageWrapper = wrapper;
+      return this;
+    }
+
     /** Opens the instance. */
     public Freshet open() {
       Plugins found = Plugins.load(plugins, strategies);
+      Storage storage = storageWrapper.apply(Storages.open(storageSettings, tempFolder));
       Database database = new Database(new Settings(memory, threads, tempFolder));
-      return new Freshet(
-          new Engine(database, new LocalStorage(), found, clock, List.copyOf(listeners)));
+      return new Freshet(new Engine(database, storage, found, clock, List.copyOf(listeners)));
     }
   }
 }

@@ -64,7 +64,10 @@ public interface RunReport {
   /** Data files written. */
   long filesAdded();
 
-  /** Bytes read from data files, logs and state. */
+  /**
+   * Bytes read from data files, extracts and state. What DuckDB still has in its cache is not
+   * counted.
+   */
   long bytesRead();
 
   /** Bytes written to data files, deletion vectors, the log and state. */

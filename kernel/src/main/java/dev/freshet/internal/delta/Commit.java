@@ -90,7 +90,7 @@ public record Commit(
   }
 
   public boolean isByFreshet() {
-    return info.path("engineInfo").asText("").startsWith(ENGINE);
+    return info.path("engineInfo").asText("").equals(ENGINE);
   }
 
   /** The pipeline whose run made this commit. */

@@ -84,9 +84,7 @@ public final class Log {
     List<Snapshot> kept = tables.find(table).map(Warm::snapshots).orElse(List.of());
     for (Snapshot snapshot : kept) {
       if (snapshot.version() <= version && version - snapshot.version() <= MOST_REPLAYED) {
-        return snapshot.version() == version
-            ? snapshot
-            : after(snapshot, commits(table, snapshot.version() + 1, version), -1);
+        return forward(snapshot, version);
       }
     }
     try {
@@ -109,6 +107,13 @@ public final class Log {
       range.add(commit(table, version));
     }
     return range;
+  }
+
+  /** A later version, reached by replaying the commits up to it. */
+  public Snapshot forward(Snapshot snapshot, long version) {
+    return snapshot.version() == version
+        ? snapshot
+        : after(snapshot, commits(snapshot.table(), snapshot.version() + 1, version), -1);
   }
 
   /** One commit, with the errors of {@link #commits}. */

@@ -95,7 +95,7 @@ public final class LogWriter {
         (action, json) -> lines.append(Json.object().<JsonNode>set(action, json)).append('\n');
     line.accept("commitInfo", info(base, draft, now));
     Definition definition = draft.definition();
-    if (base.isEmpty()) {
+    if (base.isEmpty() || !base.get().definition().protocol().equals(definition.protocol())) {
       line.accept("protocol", definition.protocol().toJson());
     }
     if (base.isEmpty() || !base.get().metadata().equals(definition.metadata())) {

@@ -1,15 +1,117 @@
 package dev.freshet.internal.run;
 
 import dev.freshet.RunListener;
+import dev.freshet.internal.delta.Cache;
+import dev.freshet.internal.delta.Commit;
+import dev.freshet.internal.delta.DeletionVectors;
+import dev.freshet.internal.delta.Log;
+import dev.freshet.internal.delta.LogWriter;
 import dev.freshet.internal.duck.Database;
+import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.extract.Extracts;
+import dev.freshet.internal.locate.KeyIndex;
+import dev.freshet.internal.plan.Analysis;
+import dev.freshet.internal.scan.Scans;
+import dev.freshet.internal.sql.BigIntegers;
 import dev.freshet.internal.storage.Storage;
 import java.time.Clock;
 import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 
 /** What the runs of one instance share. */
-public record Engine(
-    Database database, Storage storage, Plugins plugins, Clock clock, List<RunListener> listeners)
-    implements AutoCloseable {
+public final class Engine implements AutoCloseable {
+  private static final int KEPT_PIPELINES = 256;
+
+  private final Database database;
+  private final Storage storage;
+  private final Plugins plugins;
+  private final Clock clock;
+  private final List<RunListener> listeners;
+  private final Log log;
+  private final DeletionVectors masks;
+  private final KeyIndex keyIndex;
+  private final Cache<Analysis.Key, Analysis> analyses = Cache.ofSize(KEPT_PIPELINES);
+  private final Cache<String, Commit> checkedUpTo = Cache.ofSize(KEPT_PIPELINES);
+
+  public Engine(
+      Database database,
+      Storage storage,
+      Plugins plugins,
+      Clock clock,
+      List<RunListener> listeners) {
+    this.database = database;
+    this.storage = storage;
+    this.plugins = plugins;
+    this.clock = clock;
+    this.listeners = listeners;
+    this.log = new Log(storage);
+    this.masks = new DeletionVectors(storage);
+    this.keyIndex =
+        new KeyIndex(
+            Math.min(Runtime.getRuntime().maxMemory() / 3, database.settings().memoryBytes() / 4));
+    BigIntegers.install(database);
+  }
+
+  public Database database() {
+    return database;
+  }
+
+  public Storage storage() {
+    return storage;
+  }
+
+  public Plugins plugins() {
+    return plugins;
+  }
+
+  public Clock clock() {
+    return clock;
+  }
+
+  public Log log() {
+    return log;
+  }
+
+  public LogWriter logWriter() {
+    return new LogWriter(storage, log, clock);
+  }
+
+  public Scans scans(Session session) {
+    return new Scans(session, storage, masks);
+  }
+
+  public Extracts extracts() {
+    return new Extracts(storage, plugins.loader());
+  }
+
+  public KeyIndex keyIndex() {
+    return keyIndex;
+  }
+
+  public Cache<Analysis.Key, Analysis> analyses() {
+    return analyses;
+  }
+
+  /** Tells every listener. One that fails does not affect the work. */
+  public void tell(Consumer<RunListener> event) {
+    for (RunListener listener : listeners) {
+      try {
+        event.accept(listener);
+      } catch (RuntimeException e) {
+        LoggerFactory.getLogger(Engine.class).warn("A listener failed", e);
+      }
+    }
+  }
+
+  /**
+   * For each progress record, the newest commit of its target that is known to have left its rows
+   * alone.
+   */
+  Cache<String, Commit> checkedUpTo() {
+    return checkedUpTo;
+  }
+
   @Override
   public void close() {
     try {

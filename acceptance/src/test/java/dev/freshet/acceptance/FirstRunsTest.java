@@ -1,0 +1,83 @@
+package dev.freshet.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.freshet.Freshet;
+import dev.freshet.Lookup;
+import dev.freshet.Pipeline;
+import dev.freshet.RunReport;
+import dev.freshet.Source;
+import dev.freshet.Target;
+import dev.freshet.fixtures.TestTable;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FirstRunsTest {
+  private static final Freshet FRESHET = Freshet.open();
+
+  @TempDir Path folder;
+
+  @AfterAll
+  static void close() {
+    FRESHET.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"true,true,true", "false,false,true", "true,false,false", "false,true,false"})
+  void followsASourceAndItsLookup(boolean sourceFeed, boolean targetFeed, boolean masks) {
+    TestTable source =
+        TestTable.define(folder.resolve("s"), "id int, p varchar, token varchar")
+            .partitionBy("p")
+            .changeFeed(sourceFeed)
+            .deletionVectors(masks)
+            .create()
+            .append("(1,'a','x'),(2,'a','y'),(3,'b/c','x')");
+    TestTable prices =
+        TestTable.create(folder.resolve("l"), "token varchar, price double")
+            .append("('x',1.5),('y',2)");
+    Pipeline pipeline =
+        Pipeline.builder("p")
+            .source(Source.delta(source.location()))
+            .lookup("prices", Lookup.delta(prices.location()))
+            .sql("select s.*, price from source s left join prices using (token)")
+            .target(
+                Target.delta(folder.resolve("t").toString())
+                    .partitionBy("p")
+                    .changeFeed(targetFeed)
+                    .deletionVectors(masks))
+            .key("id")
+            .build();
+    TestTable target = TestTable.at(folder.resolve("t"));
+
+    assertThat(FRESHET.plan(pipeline).expected().rowsInserted()).isEqualTo(3);
+    assertThat(folder.resolve("t")).doesNotExist();
+    assertThat(FRESHET.run(pipeline).rowsInserted()).isEqualTo(3);
+    assertThat(FRESHET.run(pipeline).outcome()).isEqualTo(RunReport.Outcome.UP_TO_DATE);
+
+    source.update("token = 'y'", "id = 1").delete("id = 3").append("(4,null,'z')");
+    assertThat(FRESHET.run(pipeline))
+        .hasToString(
+            "p: committed, "
+                + (sourceFeed || masks ? 4 : 6)
+                + " read, 1 inserted, 1 updated, 1 deleted");
+    assertThat(target.rows()).containsExactly("1|a|y|2.0", "2|a|y|2.0", "4|null|z|null");
+
+    for (int price = 3; price < 6; price++) {
+      prices.update("price = " + price, "token = 'y'");
+      assertThat(FRESHET.run(pipeline).rowsUpdated()).isEqualTo(2);
+    }
+    assertThat(target.rows()).containsExactly("1|a|y|5.0", "2|a|y|5.0", "4|null|z|null");
+    assertThat(FRESHET.verify(pipeline).matches()).isTrue();
+
+    target.update("price = 0", "id = 2");
+    assertThat(FRESHET.verify(pipeline).extraSample())
+        .containsExactly("id=2, p=a, token=y, price=0.0");
+    assertThatThrownBy(() -> FRESHET.run(pipeline)).hasMessageStartingWith("TARGET_CHANGED");
+    assertThat(FRESHET.rebuild(pipeline, "id = 2").rowsUpdated()).isEqualTo(1);
+    assertThat(FRESHET.rebuild(pipeline).filesAdded()).isZero();
+  }
+}

@@ -1,0 +1,91 @@
+package dev.freshet.internal.changes;
+
+import dev.freshet.internal.delta.FileSet;
+import dev.freshet.internal.delta.Schema;
+import dev.freshet.internal.scan.Piece;
+import dev.freshet.internal.scan.Scans;
+import dev.freshet.spi.Column;
+import dev.freshet.spi.ColumnType.Primitive;
+import dev.freshet.spi.Load;
+import dev.freshet.spi.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads commits' changes as signed rows, by the table's newest schema. */
+public final class ChangeRows {
+  public static final Column CHANGE_TYPE = new Column("_change_type", Primitive.STRING);
+
+  private final Scans scans;
+  private final FileSet table;
+
+  public ChangeRows(Scans scans, FileSet table) {
+    this.scans = scans;
+    this.table = table;
+  }
+
+  /** A relation of the columns, {@link Load#COUNT} (1 or -1) and {@link Load#VERSION}. */
+  public String signed(List<CommitChange> changes, List<Column> columns) {
+    List<Piece> pieces = changes.stream().flatMap(change -> change.pieces().stream()).toList();
+    boolean hasChangeFiles = changes.stream().anyMatch(change -> !change.changeFiles().isEmpty());
+    List<String> parts = new ArrayList<>();
+    if (hasChangeFiles) {
+      parts.add(
+          "select %s, if(_change_type in ('insert', 'update_postimage'), 1, -1)::bigint as _fr_count, _fr_version from %s"
+              .formatted(Sql.names(columns), stated(changes, columns)));
+    }
+    if (!hasChangeFiles || !pieces.isEmpty()) {
+      parts.add(
+          "select %s, _fr_count, _fr_version from %s"
+              .formatted(
+                  Sql.names(columns),
+                  scans.read(table, pieces, columns, List.of(Load.COUNT, Load.VERSION))));
+    }
+    return "(" + String.join(" union all ", parts) + ")";
+  }
+
+  /**
+   * A relation of the change files as they are: the columns, {@link #CHANGE_TYPE} and {@link
+   * Load#VERSION}.
+   */
+  public String stated(List<CommitChange> changes, List<Column> columns) {
+    List<Piece> pieces =
+        changes.stream()
+            .flatMap(
+                change ->
+                    change.changeFiles().stream()
+                        .map(file -> Piece.except(file, new RoaringBitmap(), change.version())))
+            .toList();
+    // The change type has no field id, so change files are read by physical name.
+    Schema schema = new Schema(table.schema().plus(CHANGE_TYPE).fields(), false);
+    return scans.read(
+        new FileSet(table.table(), schema, List.of()),
+        pieces,
+        Stream.concat(columns.stream(), Stream.of(CHANGE_TYPE)).toList(),
+        List.of(Load.VERSION));
+  }
+
+  /**
+   * By version, the rows gained less those lost, for the commits whose change files have as many
+   * pre-images as post-images.
+   */
+  Map<Long, Long> netRowsOfPairedCommits(List<CommitChange> changes) {
+    Map<Long, Long> net = new HashMap<>();
+    if (!changes.isEmpty()) {
+      scans
+          .session()
+          .forEach(
+              """
+          select _fr_version, count_if(_change_type = 'insert')::bigint - count_if(_change_type = 'delete')::bigint
+          from %s group by 1
+          having count_if(_change_type = 'update_preimage') = count_if(_change_type = 'update_postimage')
+            and count(*) = count_if(_change_type in ('insert', 'delete', 'update_preimage', 'update_postimage'))"""
+                  .formatted(stated(changes, List.of())),
+              row -> net.put(row.number(0), row.number(1)));
+    }
+    return net;
+  }
+}

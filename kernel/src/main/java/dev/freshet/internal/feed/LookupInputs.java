@@ -1,0 +1,70 @@
+package dev.freshet.internal.feed;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.internal.changes.SignedRows;
+import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.scan.Bounds;
+import dev.freshet.internal.scan.Input;
+import dev.freshet.spi.Column;
+import dev.freshet.spi.ColumnType;
+import dev.freshet.spi.Sql;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/**
+ * The lookups of one run.
+ *
+ * @param revisions for each revised lookup, a table of its summed signed rows
+ */
+public record LookupInputs(Map<String, Input> now, Map<String, String> revisions) {
+  public Map<String, String> whole() {
+    Map<String, String> relations = new HashMap<>();
+    now.forEach((name, input) -> relations.put(name, input.all()));
+    return relations;
+  }
+
+  /**
+   * The lookups as the last run saw them. Undoing the revisions needs neither the old snapshot nor
+   * its files.
+   */
+  Map<String, Input> before() {
+    Map<String, Input> before = new HashMap<>(now);
+    revisions.forEach(
+        (name, revision) -> before.put(name, undone(requireNonNull(now.get(name)), revision)));
+    return before;
+  }
+
+  private static Input undone(Input input, String revision) {
+    List<Column> columns =
+        input.fields().stream()
+            .map(field -> new Column(field.name(), ColumnType.Primitive.STRING))
+            .toList();
+    UnaryOperator<String> undo =
+        rows ->
+            "((select %s from %s except all from %s) union all from %s)"
+                .formatted(
+                    Sql.names(columns),
+                    rows,
+                    SignedRows.side(revision, columns, 1, false),
+                    SignedRows.side(revision, columns, -1, false));
+    return new Input() {
+      @Override
+      public List<Field> fields() {
+        return input.fields();
+      }
+
+      @Override
+      public String all() {
+        return undo.apply(input.all());
+      }
+
+      @Override
+      public String within(List<Bounds> anyOf) {
+        return undo.apply(input.within(anyOf));
+      }
+    };
+  }
+}

@@ -1,0 +1,56 @@
+package dev.freshet.internal.locate;
+
+import dev.freshet.internal.delta.Cache;
+import dev.freshet.spi.Column;
+import dev.freshet.spi.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * Indexes of the files that keep being probed. Random keys defeat statistics, and data files never
+ * change, so an index is built once and holds for good. Thread-safe.
+ */
+public final class KeyIndex {
+  /** A file, and the columns and rows of it that are indexed. */
+  record Key(String location, long size, String signature) {}
+
+  private final String salt = UUID.randomUUID().toString().substring(0, 8);
+  private final long capacity;
+  private final Cache<Key, FileIndex> indexes;
+  private final Cache<Key, Boolean> probed = Cache.ofSize(50_000);
+
+  /** Keeps at most this many bytes on the heap. */
+  public KeyIndex(long capacity) {
+    this.capacity = capacity;
+    this.indexes = new Cache<>(capacity, FileIndex::bytes);
+  }
+
+  /** SQL for a unit's fingerprint. The salt keeps anyone from preparing two keys that share one. */
+  String fingerprint(List<Column> unit) {
+    return "md5_number(create_sort_key("
+        + Sql.text(salt)
+        + ", 'asc nulls last', "
+        + Sql.each(unit, column -> column.quoted() + ", 'asc nulls last'")
+        + "))";
+  }
+
+  long capacity() {
+    return capacity;
+  }
+
+  Optional<FileIndex> find(Key key) {
+    return indexes.find(key);
+  }
+
+  void put(Key key, FileIndex index) {
+    indexes.put(key, index);
+  }
+
+  /** Notes a probe. A process that probes only once would not gain by an index. */
+  boolean wasProbedBefore(Key key) {
+    boolean before = probed.find(key).isPresent();
+    probed.put(key, true);
+    return before;
+  }
+}

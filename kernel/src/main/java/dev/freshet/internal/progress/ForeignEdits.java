@@ -1,0 +1,117 @@
+package dev.freshet.internal.progress;
+
+import dev.freshet.internal.changes.ChangeLog;
+import dev.freshet.internal.changes.ChangeRows;
+import dev.freshet.internal.changes.CommitChange;
+import dev.freshet.internal.changes.SignedRows;
+import dev.freshet.internal.delta.Commit;
+import dev.freshet.internal.delta.DataFile;
+import dev.freshet.internal.delta.Log;
+import dev.freshet.internal.delta.Snapshot;
+import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.scan.Scans;
+import dev.freshet.internal.scan.Scope;
+import dev.freshet.spi.Column;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Finds commits of other engines that changed rows in a part of the target. A record alone proves
+ * nothing.
+ */
+public final class ForeignEdits {
+  private final Log log;
+  private final Scans scans;
+  private final Snapshot target;
+  private final Scope part;
+  private final ChangeLog changes;
+
+  public ForeignEdits(Log log, Scans scans, Snapshot target, Scope part) {
+    this.log = log;
+    this.scans = scans;
+    this.target = target;
+    this.part = part.on(target.schema());
+    this.changes = new ChangeLog(log, scans, target);
+  }
+
+  /**
+   * The first such commit after a version, unless a RESTORE undid it.
+   *
+   * @throws FreshetException {@code HISTORY_GONE} if the log no longer has those commits
+   */
+  public Optional<Commit> after(long version) {
+    List<Commit> commits = log.commits(target.table(), version + 1, target.version());
+    int start = 0;
+    for (int i = commits.size() - 1; i >= 0 && start == 0; i--) {
+      if (commits.get(i).operation().equals("RESTORE")
+          && returnsToSoundVersion(version, commits.subList(0, i + 1))) {
+        start = i + 1;
+      }
+    }
+    return commits.subList(start, commits.size()).stream().filter(this::changesRows).findFirst();
+  }
+
+  /** A RESTORE does not reliably say which version it brought back, so the files are compared. */
+  private boolean returnsToSoundVersion(long recorded, List<Commit> upToRestore) {
+    Snapshot candidate;
+    try {
+      candidate = log.at(target, recorded);
+    } catch (FreshetException e) {
+      if (e.code().equals(ErrorCode.HISTORY_GONE)) {
+        return false;
+      }
+      throw e;
+    }
+    Snapshot restored = log.at(target, recorded + upToRestore.size());
+    for (Commit next : upToRestore) {
+      List<DataFile> files = candidate.files().files();
+      if (files.size() == restored.files().files().size()
+          && files.stream().allMatch(restored::has)) {
+        return true;
+      }
+      if (changesRows(next) || dropsRecord(next, restored)) {
+        return false;
+      }
+      candidate = log.forward(candidate, next.version());
+    }
+    return false;
+  }
+
+  /** Whether the commit wrote progress that the restored version does not have. */
+  private static boolean dropsRecord(Commit commit, Snapshot restored) {
+    return commit
+        .pipeline()
+        .flatMap(name -> Progress.of(restored, name).map(kept -> kept.written() < commit.version()))
+        .orElse(false);
+  }
+
+  private boolean changesRows(Commit commit) {
+    // Pipelines keep out of each other's rows.
+    if (commit.isByFreshet()) {
+      return false;
+    }
+    try {
+      CommitChange change = changes.fromDataFiles(commit, part.bounds().test(target.schema()));
+      if (change.isEmpty()) {
+        return false;
+      }
+      List<Column> columns = target.schema().columns();
+      String rows =
+          part.filter(new ChangeRows(scans, changes.shape()).signed(List.of(change), columns));
+      Session session = scans.session();
+      return session.number("select coalesce(sum(_fr_count), 0)::bigint from " + rows) != 0
+          || !session
+              .rows(SignedRows.sum(rows, SignedRows.quoted(columns), List.of()) + " limit 1")
+              .isEmpty();
+    } catch (FreshetException e) {
+      // Without the files, or with files of another shape, there is no proof that the rows are as
+      // they were.
+      if (e.code().equals(ErrorCode.HISTORY_GONE) || e.code().equals(ErrorCode.SQL_FAILED)) {
+        return true;
+      }
+      throw e;
+    }
+  }
+}

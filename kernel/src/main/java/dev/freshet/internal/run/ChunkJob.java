@@ -1,0 +1,230 @@
+package dev.freshet.internal.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.Interval;
+import dev.freshet.RunReport;
+import dev.freshet.Warning;
+import dev.freshet.internal.delta.FileSet;
+import dev.freshet.internal.delta.SchemaField;
+import dev.freshet.internal.delta.Snapshot;
+import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.extract.Delivery;
+import dev.freshet.internal.extract.Window;
+import dev.freshet.internal.feed.Outputs;
+import dev.freshet.internal.intervals.Ledger;
+import dev.freshet.internal.intervals.Range;
+import dev.freshet.internal.plan.OutputRows;
+import dev.freshet.internal.plan.Stamp;
+import dev.freshet.internal.progress.Pin;
+import dev.freshet.internal.progress.Position;
+import dev.freshet.internal.scan.Scans;
+import dev.freshet.internal.scan.Scope;
+import dev.freshet.internal.sql.Query;
+import dev.freshet.spi.Column;
+import dev.freshet.spi.Contract;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Loads one interval of any source, and records it as finished.
+ *
+ * @param assumed whether to record it without reading or writing a row
+ */
+record ChunkJob(Interval interval, boolean assumed) implements Job {
+  /**
+   * So few rows in an interval that was never loaded are strays, and not a sign of a failed
+   * delivery.
+   */
+  private static final long MOST_STRAY_ROWS = 10;
+
+  private record Fetched(Pin pin, Optional<Setup> setup, String rows) {}
+
+  @Override
+  public Optional<Batch> prepare(Attempt attempt) {
+    Run run = attempt.run();
+    run.report().setMode(RunReport.Mode.INTERVAL);
+    run.report().setInterval(interval);
+    Position from = attempt.position();
+    Instant now = run.engine().clock().instant();
+    if (assumed) {
+      return from.ledger().covers(interval)
+          ? Optional.empty()
+          : Optional.of(
+              Batch.ofProgress(from.with(from.ledger().finish(interval, now)), rebound(attempt)));
+    }
+    Window window = Window.of(run.pipeline().intervals().orElseThrow(), interval);
+    Fetched fetched =
+        run.pipeline().source().table().isPresent()
+            ? fromTable(attempt, window)
+            : fromExtract(attempt, window);
+    long count = run.session().count(fetched.rows());
+    run.report().setRowsRead(count);
+    Stamp last = new Stamp(from.loadId(), from.time(), 0);
+    Stamp stamp =
+        last.next(
+            run.extractTime(),
+            fetched.pin().isTable() ? fetched.pin().version() : from.loadId() + 1);
+    Ledger ledger =
+        fetched.setup().filter(setup -> outdatesOtherChunks(attempt, setup)).isPresent()
+            ? Ledger.EMPTY
+            : from.ledger();
+    Position position =
+        new Position(fetched.pin(), stamp.id(), stamp.time(), 0, ledger.finish(interval, now));
+    if (fetched.setup().isEmpty()) {
+      requireNoRowsToReplace(attempt, window);
+      return Optional.of(Batch.ofProgress(position, Optional.empty()));
+    }
+    Setup setup = fetched.setup().get();
+    warnOfRevisions(attempt, setup);
+    Scope scope = Ownership.within(run.session(), window, setup.program().request().output());
+    String output =
+        new Outputs(run.session(), setup.program(), setup.lookups().inputs())
+            .bounded(fetched.rows());
+    if (run.intent() != Intent.VERIFY) {
+      brake(attempt, setup, scope, count, output);
+    }
+    return Optional.of(Batch.of(position, setup, OutputRows.whole(output, stamp, scope)));
+  }
+
+  private static Fetched fromTable(Attempt attempt, Window window) {
+    Run run = attempt.run();
+    Snapshot snapshot = run.log().latest(run.pipeline().source().table().orElseThrow());
+    Setup setup = attempt.bind(Scans.fields(snapshot.schema()));
+    Scope within = Ownership.within(run.session(), window, snapshot.schema().columns());
+    List<Column> used =
+        within.columnsWith(
+            Scans.columns(snapshot.schema(), setup.program().query().usedColumns(Query.SOURCE)));
+    SchemaField time = snapshot.schema().get(window.column());
+    FileSet files = snapshot.files();
+    FileSet withNulls =
+        files.with(
+            files.files().stream()
+                .filter(file -> file.stats().extent(time).mayHaveNulls())
+                .toList());
+    long timeless =
+        withNulls.files().isEmpty()
+            ? 0
+            : run.session()
+                .count(
+                    run.scans().live(withNulls, List.of(time.column()))
+                        + " where "
+                        + time.column().quoted()
+                        + " is null");
+    if (timeless > 0) {
+      run.report().warn(window.timelessRows(timeless));
+    }
+    return new Fetched(
+        Pin.ofTable(snapshot, used),
+        Optional.of(setup),
+        within.filter(run.scans().input(files, used).within(List.of(within.bounds()))));
+  }
+
+  private static Fetched fromExtract(Attempt attempt, Window window) {
+    Delivery delivery = ExtractJob.fetch(attempt, Optional.of(window));
+    Pin pin = ExtractJob.pin(attempt, delivery);
+    return pin.fields().isEmpty()
+        ? new Fetched(pin, Optional.empty(), delivery.relation())
+        : new Fetched(pin, Optional.of(attempt.bind(pin.fields())), ExtractJob.rows(delivery, pin));
+  }
+
+  /**
+   * Moving the record on would hide edits by others, so the target is checked where the source's
+   * columns are known.
+   */
+  private static Optional<Setup> rebound(Attempt attempt) {
+    List<Field> fields =
+        attempt
+            .run()
+            .pipeline()
+            .source()
+            .table()
+            .map(table -> Scans.fields(attempt.run().log().latest(table).schema()))
+            .orElse(attempt.position().source().fields());
+    return fields.isEmpty() ? Optional.empty() : Optional.of(attempt.bind(fields));
+  }
+
+  /**
+   * If a rebuild that changes the rows' meaning is cut short, the intervals that it has not reached
+   * must show as missing.
+   */
+  private static boolean outdatesOtherChunks(Attempt attempt, Setup setup) {
+    return attempt.run().intent() == Intent.REBUILD
+        && (setup.shape().rewrite() != TargetShape.Rewrite.NOTHING
+            || attempt
+                .progress()
+                .filter(
+                    progress ->
+                        !progress.fingerprint().isEmpty()
+                            && !progress.fingerprint().equals(setup.program().fingerprint()))
+                .isPresent());
+  }
+
+  private void brake(Attempt attempt, Setup setup, Scope scope, long sourceRows, String output) {
+    long stored = attempt.countIn(setup.ownership().scope().and(scope));
+    boolean isNew =
+        attempt
+            .position()
+            .ledger()
+            .finished(interval.scope())
+            .gapsIn(Range.of(interval))
+            .equals(List.of(Range.of(interval)));
+    if (stored == 0 || (isNew && stored <= MOST_STRAY_ROWS)) {
+      return;
+    }
+    Contract contract = setup.program().contract();
+    boolean mirrors =
+        !contract.has(Contract.Trait.ADDS_ONLY) && !contract.has(Contract.Trait.KEEPS_HISTORY);
+    long now =
+        sourceRows == 0 ? 0 : mirrors ? Math.max(1, attempt.run().session().count(output)) : stored;
+    Brake.check(attempt.run(), described(), stored, now);
+  }
+
+  private void requireNoRowsToReplace(Attempt attempt, Window window) {
+    Run run = attempt.run();
+    long stored =
+        attempt
+            .shapedTarget()
+            .map(
+                target ->
+                    attempt.countIn(
+                        Ownership.within(run.session(), window, target.schema().columns())))
+            .orElse(0L);
+    if (stored > 0) {
+      throw new FreshetException(
+          ErrorCode.SOURCE_SHRANK,
+          "%s has no rows in %s, where the target has %s, and its source has not shown any columns yet."
+              .formatted(run.pipeline(), described(), stored),
+          "Nothing was written. Load an interval that has rows first, or state the source's 'columns'.");
+    }
+  }
+
+  private static void warnOfRevisions(Attempt attempt, Setup setup) {
+    if (attempt.run().intent() == Intent.RUN
+        && attempt.progress().filter(progress -> !progress.lookups().isEmpty()).isPresent()) {
+      setup.lookups().moved().stream()
+          .filter(name -> requireNonNull(attempt.run().pipeline().lookups().get(name)).restates())
+          .forEach(
+              name ->
+                  attempt
+                      .run()
+                      .report()
+                      .warn(
+                          new Warning(
+                              "LOOKUP_NOT_RESTATED",
+                              "The lookup '"
+                                  + name
+                                  + "' has changed, and finished intervals keep the values that they were loaded with. 'verify' names those that differ.")));
+    }
+  }
+
+  private String described() {
+    return interval.from()
+        + ".."
+        + interval.until()
+        + (interval.scope().isEmpty() ? "" : " " + interval.scope());
+  }
+}

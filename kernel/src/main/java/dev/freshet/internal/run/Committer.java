@@ -1,0 +1,207 @@
+package dev.freshet.internal.run;
+
+import dev.freshet.RunReport;
+import dev.freshet.internal.delta.DataFile;
+import dev.freshet.internal.delta.Definition;
+import dev.freshet.internal.delta.KernelRules;
+import dev.freshet.internal.delta.LogWriter;
+import dev.freshet.internal.delta.Snapshot;
+import dev.freshet.internal.duck.Failures;
+import dev.freshet.internal.plan.Program;
+import dev.freshet.internal.progress.Claim;
+import dev.freshet.internal.progress.ForeignEdits;
+import dev.freshet.internal.progress.Progress;
+import dev.freshet.spi.Column;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+
+/**
+ * Puts rows and progress into one commit. If another writer is first and changed nothing that
+ * matters, it commits after that.
+ */
+final class Committer {
+  private static final int MOST_REBASES = 100;
+
+  private final Attempt attempt;
+  private final Run run;
+  private final Batch batch;
+  private final Staged staged;
+  private final Definition definition;
+  private final Progress progress;
+
+  Committer(Attempt attempt, Batch batch, Staged staged) {
+    this.attempt = attempt;
+    this.run = attempt.run();
+    this.batch = batch;
+    this.staged = staged;
+    this.definition =
+        batch
+            .setup()
+            .map(setup -> setup.shape().definition())
+            .or(() -> attempt.target().map(Snapshot::definition))
+            .orElseGet(() -> TargetShape.placeholder(run));
+    this.progress = batch.setup().map(this::record).orElseGet(this::recordWithoutColumns);
+    KernelRules.requireWritable(run.target(), definition);
+  }
+
+  /** False if the run must be planned again. */
+  boolean commit() {
+    Optional<Snapshot> base = attempt.target();
+    for (int tries = 0; tries < MOST_REBASES; tries++) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw Failures.interrupted();
+      }
+      long version = base.map(Snapshot::version).orElse(-1L) + 1;
+      LogWriter.Draft draft = draft(base, version);
+      // Should the outcome stay unknown, the files must be there.
+      List<String> made = attempt.made().locations();
+      attempt.made().keep();
+      OptionalLong size = run.engine().logWriter().commit(run.target(), base, draft);
+      if (size.isPresent()) {
+        run.report().setOutcome(RunReport.Outcome.COMMITTED);
+        run.report().setTargetVersion(version);
+        run.report().setVersions(progress.position().source(), progress.lookups());
+        run.report().addBytes(0, attempt.made().bytes() + size.getAsLong());
+        return true;
+      }
+      attempt.made().adopt(made, 0);
+      Optional<Snapshot> newer = run.log().find(run.target());
+      if (base.isEmpty() || newer.isEmpty() || !canFollow(base.get(), newer.get())) {
+        return false;
+      }
+      base = newer;
+    }
+    return false;
+  }
+
+  private boolean canFollow(Snapshot base, Snapshot newer) {
+    String property = Progress.PREFIX + run.pipeline().name();
+    if (!withoutProgress(base.definition()).equals(withoutProgress(newer.definition()))
+        || !Objects.equals(
+            base.metadata().properties().get(property), newer.metadata().properties().get(property))
+        || !staged.target().removes().stream().allMatch(newer::has)
+        || batch
+            .setup()
+            .filter(setup -> setup.shape().rewrite() == TargetShape.Rewrite.NOTHING)
+            .isEmpty()) {
+      return false;
+    }
+    Ownership ownership = batch.setup().orElseThrow().ownership();
+    TargetChecks.requireNotShared(run.pipeline(), newer, ownership.claim());
+    return !ownership.claim().deletes()
+        || new ForeignEdits(run.log(), run.scans(), newer, ownership.scope())
+            .after(base.version())
+            .isEmpty();
+  }
+
+  private LogWriter.Draft draft(Optional<Snapshot> base, long version) {
+    Map<String, String> properties = new TreeMap<>(definition.metadata().properties());
+    base.ifPresent(
+        snapshot -> {
+          properties.keySet().removeIf(Committer::isProgress);
+          snapshot
+              .metadata()
+              .properties()
+              .forEach(
+                  (key, value) -> {
+                    if (isProgress(key)) {
+                      properties.put(key, value);
+                    }
+                  });
+        });
+    properties.put(Progress.PREFIX + run.pipeline().name(), progress.writtenIn(version).toJson());
+    Report report = run.report();
+    Map<String, String> parameters =
+        new TreeMap<>(
+            Map.of("pipeline", run.pipeline().name(), "strategy", run.pipeline().strategy()));
+    report
+        .mode()
+        .ifPresent(mode -> parameters.put("runMode", mode.name().toLowerCase(Locale.ROOT)));
+    Map<String, String> metrics = new TreeMap<>();
+    Map.of(
+            "numSourceRows",
+            report.rowsRead(),
+            "numTargetRowsInserted",
+            report.rowsInserted(),
+            "numTargetRowsUpdated",
+            report.rowsUpdated(),
+            "numTargetRowsDeleted",
+            report.rowsDeleted(),
+            "numTargetFilesAdded",
+            report.filesAdded(),
+            "executionTimeMs",
+            report.age().toMillis())
+        .forEach((name, value) -> metrics.put(name, value.toString()));
+    // Spark's change feed reader skips a MERGE whose counts are all zero, which is right here too.
+    return new LogWriter.Draft(
+        base.isEmpty() ? "CREATE TABLE AS SELECT" : "MERGE",
+        parameters,
+        metrics,
+        definition.with(definition.metadata().withProperties(properties)),
+        staged.target(),
+        true);
+  }
+
+  private Progress record(Setup setup) {
+    Program program = setup.program();
+    Map<String, List<DataFile>> states = setup.lookups().storeCopies();
+    program
+        .contract()
+        .states()
+        .keySet()
+        .forEach(
+            name -> states.put(name, staged.states().getOrDefault(name, attempt.stateFiles(name))));
+    return new Progress(
+        definition.metadata().id(),
+        -1,
+        program.fingerprint(),
+        program.contract().target().stream().map(Column::name).toList(),
+        setup.ownership().claim(),
+        batch.position(),
+        setup.lookups().pins(),
+        states);
+  }
+
+  private Progress recordWithoutColumns() {
+    return attempt
+        .progress()
+        .map(
+            old ->
+                new Progress(
+                    old.targetId(),
+                    -1,
+                    old.fingerprint(),
+                    old.columns(),
+                    old.claim(),
+                    batch.position(),
+                    old.lookups(),
+                    old.states()))
+        .orElseGet(
+            () ->
+                new Progress(
+                    definition.metadata().id(),
+                    -1,
+                    "",
+                    List.of(),
+                    new Claim(Map.of(), "", Instant.MIN, Instant.MAX, false),
+                    batch.position(),
+                    Map.of(),
+                    Map.of()));
+  }
+
+  private static Definition withoutProgress(Definition definition) {
+    Map<String, String> properties = new TreeMap<>(definition.metadata().properties());
+    properties.keySet().removeIf(Committer::isProgress);
+    return definition.with(definition.metadata().withProperties(properties));
+  }
+
+  private static boolean isProgress(String property) {
+    return property.startsWith(Progress.PREFIX);
+  }
+}

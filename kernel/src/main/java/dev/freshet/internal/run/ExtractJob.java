@@ -1,0 +1,95 @@
+package dev.freshet.internal.run;
+
+import dev.freshet.RunReport.Mode;
+import dev.freshet.Source;
+import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.extract.Delivery;
+import dev.freshet.internal.extract.Window;
+import dev.freshet.internal.feed.Outputs;
+import dev.freshet.internal.intervals.Ledger;
+import dev.freshet.internal.plan.OutputRows;
+import dev.freshet.internal.plan.Stamp;
+import dev.freshet.internal.progress.Pin;
+import dev.freshet.internal.progress.Position;
+import dev.freshet.internal.scan.Scope;
+import dev.freshet.internal.sql.Query;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import dev.freshet.spi.Load;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** Loads an extract: the whole source, or with {@code partial} some of it. */
+record ExtractJob(Scope mustBeIntact) implements Job {
+  @Override
+  public Optional<Batch> prepare(Attempt attempt) {
+    Run run = attempt.run();
+    Source source = run.pipeline().source();
+    Position from = attempt.position();
+    run.report().setMode(attempt.progress().isEmpty() ? Mode.FIRST_LOAD : Mode.EXTRACT);
+    Instant time = run.extractTime();
+    if (from.loadId() > 0 && run.intent() != Intent.VERIFY) {
+      if (time.equals(from.time()) && run.intent() == Intent.RUN) {
+        return Optional.empty();
+      }
+      if (time.isBefore(from.time())) {
+        throw new FreshetException(
+            ErrorCode.STALE_EXTRACT,
+            "%s has an extract of %s, and one of %s is already loaded."
+                .formatted(run.pipeline(), time, from.time()),
+            "Nothing was written. Skip this extract, or if it really is the newest, give its time with --as-of.");
+      }
+    }
+    if (source.isPartial() && run.intent().rebuilds() && attempt.shapedTarget().isPresent()) {
+      throw new FreshetException(
+          ErrorCode.REBUILD_REFUSED,
+          run.pipeline()
+              + " reads partial extracts, and one of them cannot give all of the target's rows.",
+          "To rebuild from a whole extract, take out 'partial' for that one call.");
+    }
+    Delivery delivery = fetch(attempt, Optional.empty());
+    Pin pin = pin(attempt, delivery);
+    long count = run.session().count(delivery.relation());
+    run.report().setRowsRead(count);
+    if (!source.isPartial() && run.intent() != Intent.VERIFY) {
+      Brake.check(run, "its extract", from.rows(), count);
+    }
+    Stamp stamp = new Stamp(from.loadId(), from.time(), 0).next(time, from.loadId() + 1);
+    Position position = new Position(pin, stamp.id(), stamp.time(), count, Ledger.EMPTY);
+    if (pin.fields().isEmpty()) {
+      return Optional.of(Batch.ofProgress(position, Optional.empty()));
+    }
+    Setup setup = attempt.bind(pin.fields(), mustBeIntact);
+    OutputRows rows =
+        OutputRows.whole(
+            new Outputs(run.session(), setup.program(), setup.lookups().inputs())
+                .whole(rows(delivery, pin)),
+            stamp,
+            Scope.ALL);
+    return Optional.of(
+        Batch.of(position, setup, source.isPartial() ? rows.as(Load.Kind.PART) : rows));
+  }
+
+  static Delivery fetch(Attempt attempt, Optional<Window> window) {
+    Run run = attempt.run();
+    boolean startsOver = run.intent() == Intent.REBUILD && window.isEmpty();
+    return run.fetch(
+        Query.SOURCE,
+        run.pipeline().source().extract().orElseThrow(),
+        startsOver ? List.of() : attempt.position().source().fixedTypes(),
+        window);
+  }
+
+  /** An extract without rows may show no columns, and then has those of the last one. */
+  static Pin pin(Attempt attempt, Delivery delivery) {
+    Pin earlier = attempt.position().source();
+    return delivery.fields().isEmpty()
+        ? Pin.ofExtract(earlier.fields(), earlier.isText())
+        : Pin.ofExtract(delivery.fields(), delivery.isText());
+  }
+
+  static String rows(Delivery delivery, Pin pin) {
+    return delivery.fields().isEmpty() ? Field.noRows(pin.fields()) : delivery.relation();
+  }
+}

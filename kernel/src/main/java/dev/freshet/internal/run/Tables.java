@@ -1,0 +1,75 @@
+package dev.freshet.internal.run;
+
+import dev.freshet.internal.delta.DataFile;
+import dev.freshet.internal.delta.FileSet;
+import dev.freshet.internal.delta.Schema;
+import dev.freshet.internal.locate.FileLocator;
+import dev.freshet.internal.locate.StoredRows;
+import dev.freshet.internal.plan.OutputRows;
+import dev.freshet.internal.plan.PlannedLoad;
+import dev.freshet.spi.Column;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The target and the states, as one load meets them. */
+record Tables(Attempt attempt, Setup setup, OutputRows rows) {
+  /** What the target really holds, by the schema that it is about to have. */
+  StoredRows target() {
+    return stored(targetFiles(), setup.program().contract().target());
+  }
+
+  FileSet targetFiles() {
+    List<DataFile> files =
+        setup.shape().rewrite() == TargetShape.Rewrite.WHOLE_TABLE
+            ? List.of()
+            : attempt.shapedTarget().map(snapshot -> snapshot.files().files()).orElse(List.of());
+    return new FileSet(attempt.run().target(), setup.shape().definition().schema(), files);
+  }
+
+  Map<String, FileSet> stateFiles() {
+    boolean startOver =
+        attempt.run().intent() == Intent.REBUILD
+            && (rows.scope().isAll() || setup.shape().rewrite() != TargetShape.Rewrite.NOTHING);
+    Map<String, FileSet> states = new LinkedHashMap<>();
+    setup
+        .program()
+        .contract()
+        .states()
+        .forEach(
+            (name, columns) ->
+                states.put(
+                    name,
+                    new FileSet(
+                        attempt.run().target(),
+                        Schema.of(columns),
+                        startOver ? List.of() : attempt.stateFiles(name))));
+    return states;
+  }
+
+  /** The load for the strategy. Where rows are to be written anew, it sees none. */
+  PlannedLoad load() {
+    Run run = attempt.run();
+    Map<String, StoredRows> states = new LinkedHashMap<>();
+    stateFiles()
+        .forEach((name, files) -> states.put(name, stored(files, files.schema().columns())));
+    StoredRows target =
+        setup.shape().rewrite() == TargetShape.Rewrite.NOTHING
+            ? target()
+            : stored(targetFiles().with(List.of()), setup.program().contract().target());
+    return new PlannedLoad(
+        run.session(), setup.program(), rows, run.intent().rebuilds(), target, states);
+  }
+
+  private StoredRows stored(FileSet files, List<Column> columns) {
+    Run run = attempt.run();
+    return new StoredRows(
+        run.scans(),
+        new FileLocator(run.scans(), run.engine().keyIndex()),
+        files,
+        columns,
+        setup.program().unitOf(columns),
+        setup.ownership().scope(),
+        rows.scope());
+  }
+}
