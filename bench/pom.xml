@@ -15,6 +15,7 @@
 
   <properties>
     <module.name>dev.freshet.bench</module.name>
+    <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>
@@ -31,6 +32,17 @@
       <artifactId>freshet-fixtures</artifactId>
     </dependency>
     <dependency>
+      <!-- Only so that it is built first: it runs in a process of its own. -->
+      <groupId>dev.freshet</groupId>
+      <artifactId>freshet-spark-peer</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
     </dependency>
@@ -40,4 +52,35 @@
       <scope>runtime</scope>
     </dependency>
   </dependencies>
+<build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths combine.children="append">
+            <path>
+              <groupId>org.openjdk.jmh</groupId>
+              <artifactId>jmh-generator-annprocess</artifactId>
+              <version>${jmh.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/bench.classpath</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,4 +1,4 @@
-/** Folders of tables. */
+/** Folders of tables, and the system's files about processes. */
 @NullMarked
 package dev.freshet.bench.files;
 

@@ -7,9 +7,10 @@ import java.nio.file.Path;
 public final class Checkout {
   private Checkout() {}
 
-  /** Finds it at or above the working directory. */
+  /** Finds it at or above {@code -Dfreshet.checkout}, which defaults to the working directory. */
   public static Path root() {
-    for (Path folder = Path.of("").toAbsolutePath(); folder != null; folder = folder.getParent()) {
+    Path start = Path.of(System.getProperty("freshet.checkout", "")).toAbsolutePath();
+    for (Path folder = start; folder != null; folder = folder.getParent()) {
       if (Files.exists(folder.resolve("spark-peer/pom.xml"))) {
         return folder;
       }

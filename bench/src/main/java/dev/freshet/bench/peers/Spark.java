@@ -1,7 +1,7 @@
 package dev.freshet.bench.peers;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.freshet.bench.files.Folders;
+import dev.freshet.bench.files.Trees;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -68,7 +68,7 @@ public final class Spark implements AutoCloseable {
   /** Starts a Spark. The first statement waits until it is up. */
   public static Spark start(
       List<String> jvmFlags, Map<String, String> settings, Map<String, String> environment) {
-    Path folder = Folders.temporary("freshet-spark-");
+    Path folder = Trees.temporary("freshet-spark-");
     List<String> command = new ArrayList<>(List.of(Checkout.java()));
     command.addAll(jvmFlags);
     OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
@@ -130,6 +130,6 @@ public final class Spark implements AutoCloseable {
   @Override
   public void close() {
     process.close();
-    Folders.delete(folder);
+    Trees.delete(folder);
   }
 }

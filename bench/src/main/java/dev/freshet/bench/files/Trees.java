@@ -9,12 +9,21 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Copies, measures and deletes folder trees. */
-public final class Folders {
-  private Folders() {}
+public final class Trees {
+  private Trees() {}
 
   public static Path temporary(String prefix) {
     try {
       return Files.createTempDirectory(prefix);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Makes a folder and its parents. */
+  public static Path make(Path folder) {
+    try {
+      return Files.createDirectories(folder);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

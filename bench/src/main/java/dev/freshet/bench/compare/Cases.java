@@ -1,0 +1,238 @@
+package dev.freshet.bench.compare;
+
+import static dev.freshet.bench.workload.Change.BULK;
+import static dev.freshet.bench.workload.Change.SCATTERED;
+import static dev.freshet.bench.workload.Change.TAIL;
+import static dev.freshet.bench.workload.Layout.PLAIN;
+
+import dev.freshet.bench.files.Trees;
+import dev.freshet.bench.workload.Lake;
+import dev.freshet.bench.workload.Layout;
+import dev.freshet.bench.workload.Workload;
+import dev.freshet.fixtures.TestTable;
+import dev.freshet.spi.Sql;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What each case runs. Every case fails unless all its engines leave the same rows. */
+final class Cases {
+  static final String COLD_CACHES = "Freshet, cold caches";
+  static final String PLAIN_COPY = "DuckDB COPY";
+  static final String LARGER = "Freshet, larger table";
+  static final String EARLY = "Freshet, early runs";
+  static final String LATE = "Freshet, last runs";
+  static final String SCAN_SOAKED = "scan after the soak";
+  static final String SCAN_FRESH = "scan of a fresh build";
+
+  private static final int TAILS = 120;
+  private static final int TIMED_TAILS = 20;
+  private static final int SCATTERS = 8;
+
+  private final Workload workload;
+  private final Optional<Path> python;
+  private final int slowRuns;
+  private final int soakRuns;
+
+  /** Runs that take many seconds each are repeated only {@code slowRuns} times. */
+  Cases(Workload workload, Optional<Path> python, int slowRuns, int soakRuns) {
+    this.workload = workload;
+    this.python = python;
+    this.slowRuns = slowRuns;
+    this.soakRuns = soakRuns;
+  }
+
+  List<Series> run(Case chosen) {
+    return Series.agreeing(
+        switch (chosen) {
+          case TAIL -> tail();
+          case SCATTERED -> scattered();
+          case BULK -> bulk();
+          case FIRST_LOAD -> List.of(firstLoad("run"), firstLoad("copy").named(PLAIN_COPY));
+          case LOOKBACK -> List.of(tails(workload, PLAIN), lookback());
+          case HISTORY ->
+              List.of(
+                  tails(workload, PLAIN),
+                  tails(workload.withTenTimesTheHistory(), PLAIN).named(LARGER));
+          case SMALL_FILES ->
+              List.of(tails(workload, PLAIN), tails(workload, Layout.SMALL_FILES).named(LARGER));
+          case SOAK -> soak();
+          case COLD ->
+              List.of(
+                  trial(new ColdFreshet(), trial -> trial.follow(PLAIN, TAIL, 6, 1, 5)),
+                  coldSpark());
+          case CLUSTER -> List.of();
+        });
+  }
+
+  /** Makes the tables of a case, so that a later run only has to link them. */
+  void prepare(Case chosen) {
+    Stream<Lake> lakes =
+        switch (chosen) {
+          case TAIL ->
+              Stream.of(PLAIN, Layout.CHANGE_FEED, Layout.NO_VECTORS)
+                  .map(layout -> workload.loaded(layout, TAIL, TAILS, 0));
+          case SCATTERED -> Stream.of(workload.loaded(PLAIN, SCATTERED, scatters(), 0));
+          case BULK, CLUSTER ->
+              Stream.concat(
+                  Stream.of(workload.loaded(PLAIN, TAIL, 2, 0)),
+                  IntStream.rangeClosed(1, slowRuns)
+                      .mapToObj(round -> workload.loaded(PLAIN, BULK, 1, round)));
+          case FIRST_LOAD -> Stream.of(workload.unloaded());
+          case LOOKBACK -> Stream.of(workload.loaded(PLAIN, TAIL, TAILS, 0));
+          case HISTORY ->
+              Stream.of(workload.withTenTimesTheHistory().loaded(PLAIN, TAIL, TAILS, 0));
+          case SMALL_FILES -> Stream.of(workload.loaded(Layout.SMALL_FILES, TAIL, TAILS, 0));
+          case SOAK -> Stream.of(workload.loaded(PLAIN, TAIL, soakRuns, 0));
+          case COLD -> Stream.of(workload.loaded(PLAIN, TAIL, 6, 0));
+        };
+    lakes.forEach(Lake::close);
+  }
+
+  private List<Series> tail() {
+    List<Series> all = new ArrayList<>();
+    all.add(tails(workload, PLAIN));
+    all.add(tails(workload, Layout.CHANGE_FEED).named("Freshet, change feed on"));
+    all.add(coldCaches());
+    all.addAll(peers((trial, layout) -> trial.follow(layout, TAIL, TAILS, 2, slowRuns + 1)));
+    return all;
+  }
+
+  private List<Series> scattered() {
+    List<Series> all = new ArrayList<>();
+    all.add(
+        trial(
+            new WarmFreshet(),
+            trial -> trial.follow(PLAIN, SCATTERED, scatters(), 3, scatters() - 3)));
+    all.addAll(peers((trial, layout) -> trial.follow(layout, SCATTERED, scatters(), 1, slowRuns)));
+    return all;
+  }
+
+  private int scatters() {
+    return Math.max(SCATTERS, slowRuns + 1);
+  }
+
+  private List<Series> bulk() {
+    BiFunction<Trial, Layout, Trial> rounds =
+        (trial, layout) -> trial.follow(layout, TAIL, 2, 2, 0).restart(layout, BULK, slowRuns);
+    List<Series> all = new ArrayList<>();
+    all.add(trial(new WarmFreshet(), trial -> rounds.apply(trial, PLAIN)));
+    all.addAll(peers(rounds));
+    return all;
+  }
+
+  private List<Series> peers(BiFunction<Trial, Layout, Trial> schedule) {
+    List<Series> all = new ArrayList<>();
+    all.add(trial(new SparkMerge(SparkMerge.local()), trial -> schedule.apply(trial, PLAIN)));
+    python.ifPresent(
+        found ->
+            all.add(trial(new DeltaRs(found), trial -> schedule.apply(trial, Layout.NO_VECTORS))));
+    return all;
+  }
+
+  private static Series tails(Workload of, Layout layout) {
+    try (Contender freshet = new WarmFreshet()) {
+      return new Trial(of, freshet)
+          .follow(layout, TAIL, TAILS, TAILS - TIMED_TAILS, TIMED_TAILS)
+          .series();
+    }
+  }
+
+  /** A warm JVM, but a new Freshet instance for each timed run. */
+  private Series coldCaches() {
+    int timed = 5;
+    try (WarmFreshet freshet = new WarmFreshet();
+        Lake lake = workload.loaded(PLAIN, TAIL, TAILS, 0)) {
+      Trial trial = new Trial(workload, freshet).follow(lake, TAILS - timed, TAILS, 0);
+      for (int run = 0; run < timed; run++) {
+        lake.advance();
+        freshet.ask("reopen", lake);
+        trial.time(lake.target(), () -> freshet.ask("run", lake));
+      }
+      return trial.check(TestTable.at(lake.target()).relation()).series().named(COLD_CACHES);
+    }
+  }
+
+  private Series lookback() {
+    return trial(
+        new SparkMerge(SparkMerge.local(), workload.lookbackStart()),
+        trial -> trial.follow(PLAIN, TAIL, TAILS, 1, slowRuns));
+  }
+
+  private Series firstLoad(String command) {
+    try (WarmFreshet worker = new WarmFreshet()) {
+      Trial trial = new Trial(workload, worker);
+      for (int run = 0; run <= slowRuns + 1; run++) {
+        try (Lake lake = workload.unloaded()) {
+          if (run == 0) {
+            worker.ask(command, lake);
+            trial.check(
+                command.equals("run")
+                    ? TestTable.at(lake.target()).relation()
+                    : "read_parquet(" + Sql.text(lake.target() + "/*/*.parquet") + ")");
+          } else {
+            trial.time(lake.target(), () -> worker.ask(command, lake));
+          }
+        }
+      }
+      return trial.series();
+    }
+  }
+
+  private List<Series> soak() {
+    try (WarmFreshet freshet = new WarmFreshet();
+        Lake lake = workload.loaded(PLAIN, TAIL, soakRuns, 0)) {
+      Series runs = new Trial(workload, freshet).follow(lake, soakRuns, 0, soakRuns).series();
+      Series soaked = scans(freshet, lake).named(SCAN_SOAKED);
+      Trees.delete(lake.target());
+      freshet.ask("reopen", lake);
+      freshet.ask("run", lake);
+      int window = Math.max(1, soakRuns / 20);
+      return List.of(
+          runs.slice(EARLY, window, 2 * window),
+          runs.slice(LATE, soakRuns - window, soakRuns),
+          soaked,
+          scans(freshet, lake).named(SCAN_FRESH));
+    }
+  }
+
+  private Series scans(WarmFreshet freshet, Lake lake) {
+    Trial trial = new Trial(workload, freshet);
+    freshet.ask("scan", lake);
+    for (int run = 0; run <= slowRuns; run++) {
+      trial.time(lake.target(), () -> freshet.ask("scan", lake));
+    }
+    return trial.check(TestTable.at(lake.target()).relation()).series();
+  }
+
+  /** From the start of Spark's JVM until its MERGE returns. Its shutdown is not counted. */
+  private Series coldSpark() {
+    try (WarmFreshet freshet = new WarmFreshet();
+        Lake lake = workload.loaded(PLAIN, TAIL, 6, 0)) {
+      int timed = Math.min(slowRuns, 5);
+      Trial checks = new Trial(workload, freshet).follow(lake, 6 - timed, 6, 0);
+      List<Sample> samples = new ArrayList<>();
+      for (int run = 0; run < timed; run++) {
+        lake.advance();
+        try (Contender spark = new SparkMerge(SparkMerge.local())) {
+          samples.add(
+              Meter.measure(
+                  spark.process(), lake.target(), () -> spark.catchUp(lake, lake.version() - 1)));
+        }
+      }
+      checks.check(TestTable.at(lake.target()).relation());
+      return new Series(SparkMerge.NAME, samples, checks.series().checksums());
+    }
+  }
+
+  private Series trial(Contender contender, UnaryOperator<Trial> schedule) {
+    try (contender) {
+      return schedule.apply(new Trial(workload, contender)).series();
+    }
+  }
+}

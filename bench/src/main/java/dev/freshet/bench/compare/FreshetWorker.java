@@ -1,0 +1,85 @@
+package dev.freshet.bench.compare;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.freshet.Freshet;
+import dev.freshet.bench.workload.Lake;
+import dev.freshet.spi.Sql;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** The process in which Freshet is measured. Each input line is a command and a lake's folder. */
+public final class FreshetWorker {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private Freshet freshet = open();
+
+  private FreshetWorker() {}
+
+  public static void main(String[] args) throws IOException {
+    FreshetWorker worker = new FreshetWorker();
+    BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    for (String line = requests.readLine(); line != null; line = requests.readLine()) {
+      JsonNode request = JSON.readTree(line);
+      worker.obey(request.path(0).asText(), Path.of(request.path(1).asText()));
+      System.out.println("{}");
+    }
+    worker.freshet.close();
+  }
+
+  private void obey(String command, Path lake) {
+    switch (command) {
+      case "run" -> freshet.run(Lake.pipeline(lake));
+      case "reopen" -> {
+        freshet.close();
+        freshet = open();
+      }
+      case "scan" -> scan(lake.resolve("target"));
+      case "copy" -> plainCopy(lake);
+      default -> throw new IllegalArgumentException(command);
+    }
+  }
+
+  private void scan(Path table) {
+    throw new UnsupportedOperationException("no scan of " + table + " yet");
+  }
+
+  /** The first load's query, straight from Parquet to Parquet, with no Delta and no checks. */
+  private static void plainCopy(Path lake) {
+    String copy =
+        Sql.of(
+                """
+                set TimeZone = 'UTC'; set memory_limit = {memory}; set temp_directory = {spill};
+                set preserve_insertion_order = false;
+                copy (
+                  with source as (from read_parquet({source}, hive_partitioning = true)),
+                    prices as (from read_parquet({prices}))
+                  {sql}
+                ) to {target} (format parquet, partition_by block_month)""")
+            .with("memory", Sql.text(Lake.MEMORY))
+            .with("spill", Sql.text(lake + "/spill"))
+            .with("source", Sql.text(lake + "/source/block_month=*/*.parquet"))
+            .with("prices", Sql.text(lake + "/prices/*.parquet"))
+            .with("sql", Lake.SQL)
+            .with("target", Sql.text(lake + "/target"))
+            .build();
+    try (Connection duckdb = DriverManager.getConnection("jdbc:duckdb:");
+        Statement statement = duckdb.createStatement()) {
+      statement.execute(copy);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static Freshet open() {
+    return Freshet.builder().memory(Lake.MEMORY).open();
+  }
+}

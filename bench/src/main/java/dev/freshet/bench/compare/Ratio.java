@@ -1,0 +1,113 @@
+package dev.freshet.bench.compare;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * A measured ratio beside its goal.
+ *
+ * @param limit the least that it must reach, or the most that it may, as the aim lies above or
+ *     below
+ */
+record Ratio(String what, double measured, double limit, double aim) {
+
+  String verdict() {
+    double sign = Math.signum(aim - limit);
+    if (sign * (measured - aim) >= 0) {
+      return "aim met";
+    }
+    return sign * (measured - limit) >= 0 ? "reached" : "MISSED";
+  }
+
+  static List<Ratio> of(Case chosen, Result result) {
+    return switch (chosen) {
+      case TAIL -> List.of(lead("tail", result, 20, 60));
+      case SCATTERED -> List.of(lead("scattered", result, 30, 60));
+      case BULK -> List.of(lead("bulk", result, 7, 15));
+      case COLD -> List.of(lead("cold process on tail", result, 8, 15));
+      case FIRST_LOAD ->
+          List.of(
+              cost(
+                  "first load",
+                  result,
+                  WarmFreshet.NAME,
+                  Cases.PLAIN_COPY,
+                  "a plain COPY",
+                  1.4,
+                  1.1));
+      case HISTORY ->
+          List.of(
+              cost(
+                  "tail with ten times the history",
+                  result,
+                  Cases.LARGER,
+                  WarmFreshet.NAME,
+                  "four months",
+                  1.3,
+                  1.1));
+      case SMALL_FILES ->
+          List.of(
+              cost(
+                  "tail on small files",
+                  result,
+                  Cases.LARGER,
+                  WarmFreshet.NAME,
+                  "large files",
+                  2,
+                  1.3));
+      case LOOKBACK -> lookback(result.get(WarmFreshet.NAME), result.peers().get(0));
+      case SOAK ->
+          List.of(
+              new Ratio(
+                  "the soak's last runs, times its early ones",
+                  result.get(Cases.LATE).mean(Sample::wallMillis)
+                      / result.get(Cases.EARLY).mean(Sample::wallMillis),
+                  1.5,
+                  1.1),
+              cost(
+                  "scan after the soak",
+                  result,
+                  Cases.SCAN_SOAKED,
+                  Cases.SCAN_FRESH,
+                  "a fresh build",
+                  1.3,
+                  1.1));
+      case CLUSTER -> List.of();
+    };
+  }
+
+  private static Ratio lead(String what, Result result, double limit, double aim) {
+    Series peer = Collections.min(result.peers(), Comparator.comparingDouble(Series::wall));
+    return new Ratio(
+        what + ", times faster than " + peer.name(),
+        peer.wall() / result.get(WarmFreshet.NAME).wall(),
+        limit,
+        aim);
+  }
+
+  private static Ratio cost(
+      String what,
+      Result result,
+      String series,
+      String base,
+      String baseName,
+      double limit,
+      double aim) {
+    return new Ratio(
+        what + ", times " + baseName,
+        result.get(series).wall() / result.get(base).wall(),
+        limit,
+        aim);
+  }
+
+  private static List<Ratio> lookback(Series freshet, Series spark) {
+    return List.of(
+        new Ratio("tail, times less CPU than a lookback", spark.cpu() / freshet.cpu(), 50, 200),
+        new Ratio(
+            "tail, times fewer bytes read than a lookback",
+            spark.median(Sample::bytesRead) / freshet.median(Sample::bytesRead),
+            12,
+            200));
+  }
+}
