@@ -46,7 +46,10 @@ record Keyed(Request request, List<Column> sequence, String deletes, OnSourceDel
     return new Keyed(
         request,
         sequence,
-        request.option(DELETE_WHEN).map(sql -> "coalesce((" + sql + "\n), false)").orElse(NEVER),
+        request
+            .option(DELETE_WHEN)
+            .map(sql -> request.condition(sql, "options.delete_when"))
+            .orElse(NEVER),
         request
             .option(ON_SOURCE_DELETE)
             .orElse(sequence.isEmpty() ? OnSourceDelete.APPLY : OnSourceDelete.IGNORE));

@@ -89,9 +89,9 @@ record PreviousLoad(Request request, boolean findsDepartures) {
         Relations.where(state.find(suspects), "_fr_row not in (select _fr_row from " + gone + ")");
     String logged = Relations.fetch(load.target(), Relations.lacking(suspects, stayed, key));
     return "(select *, "
-        + Relations.newest(load, Load.ID)
+        + load.id()
         + "::bigint as _fr_load, "
-        + Relations.newest(load, Load.TIME)
+        + Relations.literal(load.time())
         + " as _fr_time from "
         + Relations.first(logged, key, "_load_id desc, _row_hash")
         + ")";

@@ -7,6 +7,7 @@ import dev.freshet.spi.Edit;
 import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
 import dev.freshet.spi.Stored;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -76,8 +77,8 @@ final class Relations {
             .orElse("false"));
   }
 
-  static String newest(Load load, String column) {
-    return "(select max(" + column + ") from " + load.rows() + ")";
+  static String literal(Instant time) {
+    return "timestamptz " + Sql.text(time.toString());
   }
 
   static List<Column> concat(List<Column> first, List<Column> second) {

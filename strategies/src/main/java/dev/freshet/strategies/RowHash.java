@@ -19,14 +19,14 @@ import java.util.function.Function;
  * <p>The text is built by one {@code concat} of many parts, which skips nulls and copies each part
  * once. Dates, times and floats go through integers, whose printing is quick and portable.
  */
-final class RowHash {
+public final class RowHash {
   /** The bits of Java's and Spark's canonical NaN. */
   private static final long NAN = Double.doubleToLongBits(Double.NaN);
 
   private RowHash() {}
 
   /** An expression for the hash of these columns: 32 lower-case hex digits. */
-  static String of(List<Column> columns) {
+  public static String of(List<Column> columns) {
     return "md5(" + fields(columns, Column::quoted, 0) + ")";
   }
 

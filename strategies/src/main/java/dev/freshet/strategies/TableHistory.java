@@ -87,7 +87,7 @@ final class TableHistory implements Binding {
   }
 
   private Plan snapshot(Load load) {
-    String now = Relations.newest(load, Load.TIME);
+    String now = Relations.literal(load.time());
     SnapshotDiff diff =
         new SnapshotDiff(
             keyed,

@@ -69,9 +69,10 @@ public record Difference(String surplus, String lacking) {
   }
 
   private static String digest(List<Column> columns) {
+    // The leading string makes the sort key a blob. A short one would be a number.
     return columns.isEmpty()
         ? "0"
-        : "md5_number(create_sort_key("
+        : "md5_number(create_sort_key('', 'asc nulls last', "
             + Sql.each(
                 columns,
                 column -> column.quoted() + "::" + column.type().sql() + ", 'asc nulls last'")
@@ -82,15 +83,15 @@ public record Difference(String surplus, String lacking) {
     String net =
         session.materialize(
             """
-        select _fr_digest, sum(n)::bigint as _fr_net, count(*) as _fr_copies
+        select _fr_digest, sum(n)::bigint as _fr_net, count(*) as _fr_all
         from (select _fr_digest, -1 as n from %s union all select _fr_digest, 1 from %s)
         group by 1 having sum(n) <> 0"""
                 .formatted(have, want));
     String excess =
         """
-        select r.* exclude (_fr_digest) from %1$s r join %2$s n using (_fr_digest) where %3$s_fr_net = _fr_copies
+        select r.* exclude (_fr_digest) from %1$s r join %2$s n using (_fr_digest) where %3$s_fr_net = _fr_all
         union all
-        select r.* exclude (_fr_digest) from %1$s r join %2$s n using (_fr_digest) where %3$s_fr_net between 1 and _fr_copies - 1
+        select r.* exclude (_fr_digest) from %1$s r join %2$s n using (_fr_digest) where %3$s_fr_net between 1 and _fr_all - 1
         qualify row_number() over (partition by _fr_digest) <= %3$s_fr_net""";
     return new Difference(excess.formatted(have, net, "-"), excess.formatted(want, net, ""));
   }
