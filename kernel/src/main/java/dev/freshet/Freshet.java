@@ -3,6 +3,7 @@ package dev.freshet;
 import dev.freshet.internal.duck.Database;
 import dev.freshet.internal.duck.Settings;
 import dev.freshet.internal.run.Engine;
+import dev.freshet.internal.run.Faults;
 import dev.freshet.internal.run.Plugins;
 import dev.freshet.internal.run.Report;
 import dev.freshet.internal.run.Runs;
@@ -101,6 +102,28 @@ public final class Freshet implements AutoCloseable {
   /** Recomputes in full at the recorded versions, and compares the target with the result. */
   public Verification verify(Pipeline pipeline) {
     return new Verifier(engine).verify(pipeline);
+  }
+
+  /**
+   * Tidies the whole of a pipeline's target: removes the files that are past the table's retention,
+   * joins small files, drops masked rows and writes a checkpoint. It changes no rows, and is safe
+   * beside running writers.
+   */
+  public MaintenanceReport maintain(Pipeline pipeline) {
+    try {
+      return engine.upkeep().maintain(pipeline.name(), pipeline.target().location());
+    } catch (RuntimeException e) {
+      throw Faults.coded(pipeline, e);
+    }
+  }
+
+  /** Says what {@link #maintain} would do. Writes and removes nothing. */
+  public MaintenanceReport planMaintenance(Pipeline pipeline) {
+    try {
+      return engine.upkeep().plan(pipeline.name(), pipeline.target().location());
+    } catch (RuntimeException e) {
+      throw Faults.coded(pipeline, e);
+    }
   }
 
   /** The strategies that pipelines can name, sorted by name. */

@@ -151,6 +151,11 @@ public final class Log {
     new KernelLog(storage, snapshot.table()).checkpoint(snapshot.version());
   }
 
+  /** Reads the checkpoint of this version from storage, to its end. */
+  public void requireCheckpoint(String table, long version) {
+    new KernelLog(storage, table).load(version).files();
+  }
+
   /** The commits since the newest checkpoint that this snapshot knows of. */
   public long commitsSinceCheckpoint(Snapshot snapshot) {
     return snapshot.version() - Math.max(0, snapshot.checkpointVersion());

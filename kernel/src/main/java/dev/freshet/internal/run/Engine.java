@@ -14,6 +14,7 @@ import dev.freshet.internal.plan.Analysis;
 import dev.freshet.internal.scan.Scans;
 import dev.freshet.internal.sql.BigIntegers;
 import dev.freshet.internal.storage.Storage;
+import dev.freshet.internal.upkeep.Upkeep;
 import java.time.Clock;
 import java.util.List;
 import java.util.function.Consumer;
@@ -79,6 +80,10 @@ public final class Engine implements AutoCloseable {
 
   public Scans scans(Session session) {
     return new Scans(session, storage, masks);
+  }
+
+  public Upkeep upkeep() {
+    return new Upkeep(log, storage, clock, () -> scans(database.open()));
   }
 
   public Extracts extracts() {

@@ -142,6 +142,10 @@ public final class LocalStorage implements Storage {
   public void publish(String localFile, String file) throws IOException {
     Path path = Locations.toPath(file);
     makeFolder(path.getParent());
+    try (FileChannel channel = FileChannel.open(Locations.toPath(localFile), WRITE)) {
+      // After a power cut, a commit must not name a file whose bytes never reached the disk.
+      channel.force(false);
+    }
     Files.move(Locations.toPath(localFile), path);
   }
 

@@ -14,7 +14,7 @@ final class Compaction {
   private static final int TIERS = 3;
 
   private static final int STEP_FILES = 64;
-  private static final long STEP_BYTES = 64 << 20;
+  static final long STEP_BYTES = 64 << 20;
   private static final int GROUP_FILES = 2_000;
   private static final long GROUP_BYTES = 128 << 20;
 
@@ -37,12 +37,14 @@ final class Compaction {
    * copied about once for each tier however many runs there are.
    *
    * @param files oldest first; the choice keeps that order, so that statistics stay narrow
+   * @param version the table's. A backlog that another writer left is worked off at every eighth
+   *     only, or each run would pay for it.
    */
-  static <F extends Candidate> List<F> step(List<F> files) {
+  static <F extends Candidate> List<F> step(List<F> files, long version) {
     for (int tier = 0; tier < TIERS; tier++) {
       int wanted = tier;
       List<F> alike = files.stream().filter(file -> tierOf(file) == wanted).toList();
-      if (alike.size() >= FAN_IN) {
+      if (alike.size() >= FAN_IN && (alike.size() <= STEP_FILES || version % FAN_IN == 0)) {
         return packed(alike, STEP_FILES, STEP_BYTES).get(0);
       }
     }

@@ -13,7 +13,8 @@ import java.util.regex.Pattern;
 /** Tells a table's own files from whatever else people keep in its folder. Pure. */
 final class TableFolder {
   static final String LOG = "_delta_log";
-  private static final String STATE = "_freshet";
+  static final String STATE = "_freshet";
+  static final String STAGING = "staging-";
   private static final String CHANGES = "_change_data";
   private static final Pattern DRAFT = Pattern.compile("\\..*[0-9a-f-]{36}\\.tmp");
   private static final Pattern VECTOR = Pattern.compile("deletion_vector_[0-9a-f-]{36}\\.bin");
@@ -40,11 +41,7 @@ final class TableFolder {
     List<String> names = List.of(file.location().substring(table.length() + 1).split("/", -1));
     String top = names.get(0);
     if (top.equals(STATE)) {
-      return Optional.of(
-          names.size() > 2 && names.get(1).startsWith("staging")
-                  || !file.name().endsWith(".parquet")
-              ? FileKind.TEMPORARY
-              : FileKind.STATE);
+      return Optional.of(stateKind(names));
     }
     List<String> below =
         names.subList(top.equals(CHANGES) || top.equals(LOG) ? 1 : 0, names.size());
@@ -63,6 +60,13 @@ final class TableFolder {
     return file.name().endsWith(".parquet")
         ? Optional.of(top.equals(CHANGES) ? FileKind.CHANGE : FileKind.DATA)
         : Optional.empty();
+  }
+
+  private static FileKind stateKind(List<String> names) {
+    boolean isDraft = DRAFT.matcher(names.get(names.size() - 1)).matches();
+    return isDraft || names.stream().anyMatch(name -> name.startsWith(STAGING))
+        ? FileKind.TEMPORARY
+        : FileKind.STATE;
   }
 
   /** As in Hadoop, except that a partition column may start with an underscore. */

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Has DuckDB write rows as a table's Parquet files, and describes them for the log. */
 public final class ParquetWriter {
@@ -91,12 +92,23 @@ public final class ParquetWriter {
 
   /** Writes a relation that has every column of the table, with its type. No rows give no file. */
   public List<DataFile> write(String rows, Amount amount) {
+    return write(rows, amount, null);
+  }
+
+  /** Writes rows that are known to lie in one partition as one file, strictly in their order. */
+  public List<DataFile> writeInto(Map<String, String> partition, String rows) {
+    return write(rows, Amount.BOUNDED, partition);
+  }
+
+  private List<DataFile> write(
+      String rows, Amount amount, @Nullable Map<String, String> partition) {
     String staging = made.newStagingFolder();
     try {
       List<DataFile> files = new ArrayList<>();
-      for (Row written : session.rows(copy(rows, staging, amount))) {
+      for (Row written :
+          session.rows(copy(rows, staging, amount, partition == null && !partitions.isEmpty()))) {
         if (written.number(1) > 0) {
-          files.add(publish(written));
+          files.add(publish(written, partition));
         }
       }
       return files;
@@ -105,7 +117,7 @@ public final class ParquetWriter {
     }
   }
 
-  private String copy(String rows, String staging, Amount amount) {
+  private String copy(String rows, String staging, Amount amount, boolean splits) {
     List<String> selected = new ArrayList<>();
     stored.forEach(
         field ->
@@ -124,7 +136,7 @@ public final class ParquetWriter {
                 // values, for no gain.
                 "dictionary_size_limit 2000",
                 "write_bloom_filter false"));
-    if (!partitions.isEmpty()) {
+    if (splits) {
       IntStream.range(0, partitions.size())
           .forEach(i -> selected.add(Partitions.expression(partitions.get(i)) + " as _fr_p" + i));
       options.add(
@@ -140,8 +152,7 @@ public final class ParquetWriter {
     if (schema.fields().get(0).id() != 0) {
       options.add("field_ids {" + fieldIds(stored) + "}");
     }
-    String destination =
-        partitions.isEmpty() && amount == Amount.BOUNDED ? "/rows.parquet" : "/rows";
+    String destination = !splits && amount == Amount.BOUNDED ? "/rows.parquet" : "/rows";
     return "copy (select %s from %s) to %s (%s)"
         .formatted(
             String.join(", ", selected),
@@ -150,13 +161,16 @@ public final class ParquetWriter {
             String.join(", ", options));
   }
 
-  private DataFile publish(Row written) {
+  private DataFile publish(Row written, @Nullable Map<String, String> partition) {
     Map<String, String> values = new HashMap<>();
     StringBuilder path = new StringBuilder(folder);
     for (int i = 0; i < partitions.size(); i++) {
       SchemaField field = partitions.get(i);
       String value =
-          Partitions.value(field, ((Map<?, ?>) requireNonNull(written.get(5))).get("_fr_p" + i));
+          partition != null
+              ? field.valueIn(partition)
+              : Partitions.value(
+                  field, ((Map<?, ?>) requireNonNull(written.get(5))).get("_fr_p" + i));
       values.put(field.physicalName(), value);
       path.append(Partitions.folder(field.physicalName(), value));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class CompactionTest {
@@ -16,7 +17,7 @@ class CompactionTest {
     long copied = 0;
     for (int run = 1; run <= 20_000; run++) {
       files.add(new Piece(run, 60_000, 0));
-      List<Piece> step = Compaction.step(files);
+      List<Piece> step = Compaction.step(files, run);
       if (!step.isEmpty()) {
         long bytes = step.stream().mapToLong(Piece::bytes).sum();
         assertThat(bytes).isLessThanOrEqualTo(64 << 20);
@@ -34,9 +35,17 @@ class CompactionTest {
   @Test
   void aStepRewritesALargeFileOnlyWhenItIsMostlyDead() {
     Piece mostlyDead = new Piece(2, 30 << 20, 0.6);
-    assertThat(Compaction.step(List.of(new Piece(1, 30 << 20, 0.4), mostlyDead)))
+    assertThat(Compaction.step(List.of(new Piece(1, 30 << 20, 0.4), mostlyDead), 1))
         .containsExactly(mostlyDead);
-    assertThat(Compaction.step(List.of(new Piece(1, 30 << 20, 0.4)))).isEmpty();
+    assertThat(Compaction.step(List.of(new Piece(1, 30 << 20, 0.4)), 1)).isEmpty();
+  }
+
+  @Test
+  void aBacklogIsWorkedOffInBoundedStepsNowAndThen() {
+    List<Piece> backlog =
+        IntStream.range(0, 5_000).mapToObj(born -> new Piece(born, 60_000, 0)).toList();
+    assertThat(Compaction.step(backlog, 7)).isEmpty();
+    assertThat(Compaction.step(backlog, 8)).isEqualTo(backlog.subList(0, 64));
   }
 
   @Test
