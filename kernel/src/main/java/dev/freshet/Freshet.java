@@ -1,5 +1,8 @@
 package dev.freshet;
 
+import dev.freshet.internal.backfill.Backfills;
+import dev.freshet.internal.backfill.ChunkVerifier;
+import dev.freshet.internal.backfill.Timelines;
 import dev.freshet.internal.duck.Database;
 import dev.freshet.internal.duck.Settings;
 import dev.freshet.internal.run.Engine;
@@ -33,10 +36,12 @@ import org.jspecify.annotations.Nullable;
 public final class Freshet implements AutoCloseable {
   private final Engine engine;
   private final Runs runs;
+  private final Backfills backfills;
 
   private Freshet(Engine engine) {
     this.engine = engine;
     this.runs = new Runs(engine);
+    this.backfills = new Backfills(engine, runs);
   }
 
   /** Opens an instance with the default settings. */
@@ -54,9 +59,17 @@ public final class Freshet implements AutoCloseable {
     return run(pipeline, RunOptions.defaults());
   }
 
-  /** Brings the pipeline's target up to date, in one commit. */
+  /**
+   * Brings the pipeline's target up to date, in one commit. With intervals it loads the forward
+   * edge, in one commit for each chunk.
+   */
   public RunReport run(Pipeline pipeline, RunOptions options) {
-    return runs.published(pipeline, () -> runs.run(pipeline, options));
+    return runs.published(
+        pipeline,
+        () ->
+            pipeline.intervals().isPresent()
+                ? backfills.run(pipeline, options)
+                : runs.run(pipeline, options));
   }
 
   /**
@@ -70,6 +83,9 @@ public final class Freshet implements AutoCloseable {
    * Works out what {@link #run} would read and write, and writes nothing. An extract is fetched.
    */
   public Preview plan(Pipeline pipeline, RunOptions options) {
+    if (pipeline.intervals().isPresent()) {
+      return backfills.plan(pipeline, options);
+    }
     Report report = runs.dry().run(pipeline, options);
     report
         .error()
@@ -87,7 +103,12 @@ public final class Freshet implements AutoCloseable {
 
   /** Recomputes all that the pipeline owns, in place. Only differences are written. */
   public RunReport rebuild(Pipeline pipeline, RunOptions options) {
-    return runs.published(pipeline, () -> runs.rebuild(pipeline, options));
+    return runs.published(
+        pipeline,
+        () ->
+            pipeline.intervals().isPresent()
+                ? backfills.rebuild(pipeline, options)
+                : runs.rebuild(pipeline, options));
   }
 
   /**
@@ -96,12 +117,50 @@ public final class Freshet implements AutoCloseable {
    * @param where a SQL condition over the output's columns
    */
   public RunReport rebuild(Pipeline pipeline, String where) {
+    if (pipeline.intervals().isPresent()) {
+      throw new FreshetException(
+          ErrorCode.INVALID_ARGUMENT,
+          pipeline + " has intervals, so a condition cannot select its part.",
+          "Select it with --from, --until and --scope.");
+    }
     return runs.published(pipeline, () -> runs.rebuild(pipeline, where));
+  }
+
+  /** Reloads some intervals, in one commit for each chunk. Only differences are written. */
+  public RunReport rebuild(Pipeline pipeline, IntervalSelection part, RunOptions options) {
+    return runs.published(pipeline, () -> backfills.rebuild(pipeline, part, options));
+  }
+
+  /** As {@link #backfill(Pipeline, BackfillOptions)}, until nothing is missing. */
+  public RunReport backfill(Pipeline pipeline) {
+    return backfill(pipeline, BackfillOptions.defaults());
+  }
+
+  /**
+   * Loads missing intervals, newest first, in one commit for each chunk. A chunk that fails is
+   * retried, and then stays missing while the others go on. Listeners hear of each chunk.
+   *
+   * @throws FreshetException at the end, if a chunk failed; the others are committed
+   */
+  public RunReport backfill(Pipeline pipeline, BackfillOptions options) {
+    return runs.published(pipeline, () -> backfills.backfill(pipeline, options));
+  }
+
+  /** Marks intervals finished without reading them, to take over a table that has their rows. */
+  public RunReport assumeLoaded(Pipeline pipeline, IntervalSelection part) {
+    return runs.published(pipeline, () -> backfills.assumeLoaded(pipeline, part));
+  }
+
+  /** The loaded, empty and missing intervals. It counts the target's rows, and reads no source. */
+  public Timeline timeline(Pipeline pipeline) {
+    return new Timelines(engine).of(pipeline);
   }
 
   /** Recomputes in full at the recorded versions, and compares the target with the result. */
   public Verification verify(Pipeline pipeline) {
-    return new Verifier(engine).verify(pipeline);
+    return pipeline.intervals().isPresent()
+        ? new ChunkVerifier(engine).verify(pipeline)
+        : new Verifier(engine).verify(pipeline);
   }
 
   /**

@@ -4,7 +4,11 @@ import dev.freshet.Interval;
 import dev.freshet.Intervals;
 import dev.freshet.Warning;
 import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.intervals.Times;
+import dev.freshet.internal.scan.Bounds;
+import dev.freshet.internal.scan.Scope;
+import dev.freshet.spi.Column;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Sql;
@@ -12,6 +16,7 @@ import java.io.Serializable;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +39,26 @@ public record Window(Interval interval, String column, ZoneId zone) implements S
             scopeValues(fields).entrySet().stream()
                 .map(value -> value.getKey().quoted() + " = " + value.getValue()))
         .collect(Collectors.joining(" and ", "(", ")"));
+  }
+
+  /** The same rows as {@link #condition}, with bounds that skip the files of a Delta table. */
+  public Scope scope(Session session, List<Column> columns) {
+    List<Field> fields = Field.of(columns);
+    Field time = timeField(fields);
+    Map<Field, String> values = scopeValues(fields);
+    List<Bounds.Bound> bounds = new ArrayList<>();
+    bounds.add(
+        new Bounds.Bound(
+            columns.get(fields.indexOf(time)),
+            edge(time, interval.from()),
+            edge(time, interval.until())));
+    values.forEach(
+        (field, value) ->
+            bounds.add(Bounds.Bound.equal(columns.get(fields.indexOf(field)), value)));
+    return Scope.of(
+        bounds.stream().map(Bounds.Bound::column).toList(),
+        condition(fields),
+        Bounds.of(session, "(select 1)", bounds));
   }
 
   /** The interval column, which must be a date or a timestamp. */

@@ -1,5 +1,6 @@
 package dev.freshet.internal.intervals;
 
+import dev.freshet.Interval;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -13,6 +14,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Reads times, and places dates and zoneless times among instants. */
 public final class Times {
@@ -59,5 +61,22 @@ public final class Times {
     return time.withEarlierOffsetAtOverlap().equals(time)
         ? time.toLocalDateTime()
         : zone.getRules().getTransition(time.toLocalDateTime()).getDateTimeBefore();
+  }
+
+  /** An interval for people to read, such as {@code 2024-01-01..2024-02-01 org=north}. */
+  public static String describe(Interval interval, ZoneId zone) {
+    return describe(interval.from(), zone)
+        + ".."
+        + describe(interval.until(), zone)
+        + interval.scope().entrySet().stream()
+            .map(value -> " " + value.getKey() + "=" + value.getValue())
+            .collect(Collectors.joining());
+  }
+
+  private static String describe(Instant instant, ZoneId zone) {
+    ZonedDateTime time = instant.atZone(zone);
+    return time.toLocalDate().atStartOfDay(zone).equals(time)
+        ? time.toLocalDate().toString()
+        : time.toOffsetDateTime().toString();
   }
 }

@@ -49,9 +49,23 @@ public final class Walk {
     return Range.between(settings.from(), until);
   }
 
+  /** The finished stretches of all scopes. */
+  public List<Interval> finished() {
+    return scopes.stream()
+        .flatMap(scope -> finished(scope).stream().map(range -> range.in(scope)))
+        .toList();
+  }
+
   /** Oldest first. */
   public List<Range> finished(Map<String, String> scope) {
     return range().map(ledger.finished(scope)::within).orElse(List.of());
+  }
+
+  /** The missing stretches of all scopes. */
+  public List<Interval> missing() {
+    return scopes.stream()
+        .flatMap(scope -> missing(scope).stream().map(range -> range.in(scope)))
+        .toList();
   }
 
   /** Oldest first. */
@@ -120,9 +134,14 @@ public final class Walk {
     return Range.between(start, until).stream().flatMap(rest -> chunk.forwards(rest, zone));
   }
 
-  /** A range in chunks, newest first. */
-  public Stream<Range> chunks(Range range) {
-    return chunk.backwards(range, zone);
+  /** Stretches in chunks, newest first. */
+  public List<Interval> chunks(List<Interval> stretches) {
+    return stretches.stream()
+        .flatMap(
+            stretch ->
+                chunk.backwards(Range.of(stretch), zone).map(range -> range.in(stretch.scope())))
+        .sorted(Comparator.comparing(Interval::until).reversed())
+        .toList();
   }
 
   /** A range in chunks, newest first, or in multiples of them if they are more than the limit. */

@@ -14,10 +14,12 @@ import dev.freshet.internal.extract.Window;
 import dev.freshet.internal.feed.Outputs;
 import dev.freshet.internal.intervals.Ledger;
 import dev.freshet.internal.intervals.Range;
+import dev.freshet.internal.intervals.Times;
 import dev.freshet.internal.plan.OutputRows;
 import dev.freshet.internal.plan.Stamp;
 import dev.freshet.internal.progress.Pin;
 import dev.freshet.internal.progress.Position;
+import dev.freshet.internal.scan.Bounds;
 import dev.freshet.internal.scan.Scans;
 import dev.freshet.internal.scan.Scope;
 import dev.freshet.internal.sql.Query;
@@ -28,13 +30,14 @@ import dev.freshet.spi.FreshetException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * Loads one interval of any source, and records it as finished.
  *
- * @param assumed whether to record it without reading or writing a row
+ * @param repaired the part being rebuilt, if it is a part: edits by others count only outside it
  */
-record ChunkJob(Interval interval, boolean assumed) implements Job {
+record ChunkJob(Interval interval, List<Interval> repaired) implements Job {
   /**
    * So few rows in an interval that was never loaded are strays, and not a sign of a failed
    * delivery.
@@ -50,12 +53,6 @@ record ChunkJob(Interval interval, boolean assumed) implements Job {
     run.report().setInterval(interval);
     Position from = attempt.position();
     Instant now = run.engine().clock().instant();
-    if (assumed) {
-      return from.ledger().covers(interval)
-          ? Optional.empty()
-          : Optional.of(
-              Batch.ofProgress(from.with(from.ledger().finish(interval, now)), rebound(attempt)));
-    }
     Window window = Window.of(run.pipeline().intervals().orElseThrow(), interval);
     Fetched fetched =
         run.pipeline().source().table().isPresent()
@@ -80,7 +77,7 @@ record ChunkJob(Interval interval, boolean assumed) implements Job {
     }
     Setup setup = fetched.setup().get();
     warnOfRevisions(attempt, setup);
-    Scope scope = Ownership.within(run.session(), window, setup.program().request().output());
+    Scope scope = window.scope(run.session(), setup.program().request().output());
     String output =
         new Outputs(run.session(), setup.program(), setup.lookups().inputs())
             .bounded(fetched.rows());
@@ -90,11 +87,11 @@ record ChunkJob(Interval interval, boolean assumed) implements Job {
     return Optional.of(Batch.of(position, setup, OutputRows.whole(output, stamp, scope)));
   }
 
-  private static Fetched fromTable(Attempt attempt, Window window) {
+  private Fetched fromTable(Attempt attempt, Window window) {
     Run run = attempt.run();
     Snapshot snapshot = run.log().latest(run.pipeline().source().table().orElseThrow());
-    Setup setup = attempt.bind(Scans.fields(snapshot.schema()));
-    Scope within = Ownership.within(run.session(), window, snapshot.schema().columns());
+    Setup setup = attempt.bind(Scans.fields(snapshot.schema()), mustBeIntact(attempt, window));
+    Scope within = window.scope(run.session(), snapshot.schema().columns());
     List<Column> used =
         within.columnsWith(
             Scans.columns(snapshot.schema(), setup.program().query().usedColumns(Query.SOURCE)));
@@ -123,28 +120,32 @@ record ChunkJob(Interval interval, boolean assumed) implements Job {
         within.filter(run.scans().input(files, used).within(List.of(within.bounds()))));
   }
 
-  private static Fetched fromExtract(Attempt attempt, Window window) {
+  private Fetched fromExtract(Attempt attempt, Window window) {
     Delivery delivery = ExtractJob.fetch(attempt, Optional.of(window));
     Pin pin = ExtractJob.pin(attempt, delivery);
     return pin.fields().isEmpty()
         ? new Fetched(pin, Optional.empty(), delivery.relation())
-        : new Fetched(pin, Optional.of(attempt.bind(pin.fields())), ExtractJob.rows(delivery, pin));
+        : new Fetched(
+            pin,
+            Optional.of(attempt.bind(pin.fields(), mustBeIntact(attempt, window))),
+            ExtractJob.rows(delivery, pin));
   }
 
-  /**
-   * Moving the record on would hide edits by others, so the target is checked where the source's
-   * columns are known.
-   */
-  private static Optional<Setup> rebound(Attempt attempt) {
-    List<Field> fields =
-        attempt
-            .run()
-            .pipeline()
-            .source()
-            .table()
-            .map(table -> Scans.fields(attempt.run().log().latest(table).schema()))
-            .orElse(attempt.position().source().fields());
-    return fields.isEmpty() ? Optional.empty() : Optional.of(attempt.bind(fields));
+  private Scope mustBeIntact(Attempt attempt, Window window) {
+    if (repaired.isEmpty() || attempt.shapedTarget().isEmpty()) {
+      return Scope.ALL;
+    }
+    List<Column> stored = attempt.shapedTarget().get().schema().columns();
+    String inside =
+        repaired.stream()
+            .map(
+                part ->
+                    new Window(part, window.column(), window.zone()).condition(Field.of(stored)))
+            .collect(Collectors.joining(" or "));
+    return Scope.of(
+        window.scope(attempt.run().session(), stored).columnsWith(List.of()),
+        "(" + inside + ") is not true",
+        Bounds.ANY);
   }
 
   /**
@@ -180,7 +181,7 @@ record ChunkJob(Interval interval, boolean assumed) implements Job {
         !contract.has(Contract.Trait.ADDS_ONLY) && !contract.has(Contract.Trait.KEEPS_HISTORY);
     long now =
         sourceRows == 0 ? 0 : mirrors ? Math.max(1, attempt.run().session().count(output)) : stored;
-    Brake.check(attempt.run(), described(), stored, now);
+    Brake.check(attempt.run(), described(attempt.run()), stored, now);
   }
 
   private void requireNoRowsToReplace(Attempt attempt, Window window) {
@@ -188,16 +189,13 @@ record ChunkJob(Interval interval, boolean assumed) implements Job {
     long stored =
         attempt
             .shapedTarget()
-            .map(
-                target ->
-                    attempt.countIn(
-                        Ownership.within(run.session(), window, target.schema().columns())))
+            .map(target -> attempt.countIn(window.scope(run.session(), target.schema().columns())))
             .orElse(0L);
     if (stored > 0) {
       throw new FreshetException(
           ErrorCode.SOURCE_SHRANK,
           "%s has no rows in %s, where the target has %s, and its source has not shown any columns yet."
-              .formatted(run.pipeline(), described(), stored),
+              .formatted(run.pipeline(), described(run), stored),
           "Nothing was written. Load an interval that has rows first, or state the source's 'columns'.");
     }
   }
@@ -221,10 +219,7 @@ record ChunkJob(Interval interval, boolean assumed) implements Job {
     }
   }
 
-  private String described() {
-    return interval.from()
-        + ".."
-        + interval.until()
-        + (interval.scope().isEmpty() ? "" : " " + interval.scope());
+  private String described(Run run) {
+    return Times.describe(interval, run.pipeline().intervals().orElseThrow().zone());
   }
 }

@@ -3,7 +3,6 @@ package dev.freshet.internal.run;
 import dev.freshet.Interval;
 import dev.freshet.Intervals;
 import dev.freshet.Pipeline;
-import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Row;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.extract.Window;
@@ -71,50 +70,13 @@ record Ownership(Scope scope, Claim claim) {
             intervals,
             new Interval(intervals.from(), intervals.until().orElse(OPEN_END), Map.of()));
     return new Ownership(
-        scope.and(within(session, all, program.request().output())),
+        scope.and(all.scope(session, program.request().output())),
         new Claim(
             claimed,
             intervals.column().toLowerCase(Locale.ROOT),
             intervals.from(),
             intervals.until().orElse(Instant.MAX),
             deletes));
-  }
-
-  /** The rows, of a table with these columns, in an interval and its scope. */
-  static Scope within(Session session, Window window, List<Column> columns) {
-    List<Field> fields = Field.of(columns);
-    Field time = window.timeField(fields);
-    Column column = columns.get(fields.indexOf(time));
-    Window timeOnly =
-        new Window(
-            new Interval(window.interval().from(), window.interval().until(), Map.of()),
-            window.column(),
-            window.zone());
-    Scope scope =
-        Scope.of(
-            List.of(column),
-            timeOnly.condition(fields),
-            Bounds.of(
-                session,
-                "(select 1)",
-                List.of(
-                    new Bounds.Bound(
-                        column,
-                        window.edge(time, window.interval().from()),
-                        window.edge(time, window.interval().until())))));
-    for (Map.Entry<String, String> value : window.interval().scope().entrySet()) {
-      window.scopeValues(fields);
-      scope =
-          scope.and(
-              oneOf(
-                  session,
-                  columns.stream()
-                      .filter(some -> some.name().equalsIgnoreCase(value.getKey()))
-                      .findFirst()
-                      .orElseThrow(),
-                  List.of(value.getValue())));
-    }
-    return scope;
   }
 
   private static Scope oneOf(Session session, Column column, List<String> values) {

@@ -133,7 +133,7 @@ public final class Report implements RunReport, Preview {
     mode = value;
   }
 
-  void setInterval(Interval value) {
+  public void setInterval(Interval value) {
     interval = value;
   }
 

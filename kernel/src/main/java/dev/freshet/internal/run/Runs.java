@@ -9,6 +9,7 @@ import dev.freshet.internal.duck.Failures;
 import dev.freshet.internal.scan.Scope;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
@@ -53,7 +54,7 @@ public final class Runs {
 
   /** Loads one interval, and records it as finished. */
   public Report loadChunk(Pipeline pipeline, Interval interval, RunOptions options) {
-    return execute(pipeline, options, Intent.RUN, new ChunkJob(interval, false));
+    return execute(pipeline, options, Intent.RUN, new ChunkJob(interval, List.of()));
   }
 
   /**
@@ -61,12 +62,23 @@ public final class Runs {
    * intervals become missing.
    */
   public Report rebuildChunk(Pipeline pipeline, Interval interval, RunOptions options) {
-    return execute(pipeline, options, Intent.REBUILD, new ChunkJob(interval, false));
+    return execute(pipeline, options, Intent.REBUILD, new ChunkJob(interval, List.of()));
+  }
+
+  /** Reloads one interval of a part that is being rebuilt, in which others may have edited rows. */
+  public Report repairChunk(
+      Pipeline pipeline, Interval interval, List<Interval> part, RunOptions options) {
+    return execute(pipeline, options, Intent.REBUILD_PART, new ChunkJob(interval, part));
+  }
+
+  /** Makes the checks of a run, for a pipeline with intervals that has no chunk to load. */
+  public Report checkChunks(Pipeline pipeline, RunOptions options) {
+    return execute(pipeline, options, Intent.RUN, new LedgerJob(Optional.empty()));
   }
 
   /** Records an interval as finished, and touches no row. */
   public Report assumeLoaded(Pipeline pipeline, Interval interval, RunOptions options) {
-    return execute(pipeline, options, Intent.RUN, new ChunkJob(interval, true));
+    return execute(pipeline, options, Intent.RUN, new LedgerJob(Optional.of(interval)));
   }
 
   /** Runs work between the listeners' two events, and throws its error. */

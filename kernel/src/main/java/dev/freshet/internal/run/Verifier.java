@@ -54,7 +54,7 @@ public final class Verifier {
 
   /** Compares one interval with the source as it is now. */
   public Findings verify(Pipeline pipeline, Interval interval) {
-    return verify(pipeline, new ChunkJob(interval, false));
+    return verify(pipeline, new ChunkJob(interval, List.of()));
   }
 
   private Findings verify(Pipeline pipeline, Job job) {
