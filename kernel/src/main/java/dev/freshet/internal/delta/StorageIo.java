@@ -18,7 +18,9 @@ import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -32,6 +34,8 @@ final class StorageIo implements FileIO {
   private final Storage storage;
   private final String table;
   private final List<Write> writes = new ArrayList<>();
+
+  private final Map<String, FileInfo> unstored = new HashMap<>();
 
   private interface Write {
     void store() throws IOException;
@@ -57,8 +61,14 @@ final class StorageIo implements FileIO {
 
   @Override
   public FileStatus getFileStatus(String path) throws IOException {
+    // Kernel asks for the size of a checkpoint that it has written and that is not stored yet.
+    FileInfo waiting = unstored.get(location(path));
     return status(
-        storage.stat(location(path)).orElseThrow(() -> new FileNotFoundException(location(path))));
+        waiting != null
+            ? waiting
+            : storage
+                .stat(location(path))
+                .orElseThrow(() -> new FileNotFoundException(location(path))));
   }
 
   @Override
@@ -141,6 +151,7 @@ final class StorageIo implements FileIO {
   }
 
   private void write(String file, byte[] content, boolean overwrite) {
+    unstored.put(file, new FileInfo(file, content.length, 0));
     writes.add(
         overwrite ? () -> storage.replace(file, content) : () -> storage.create(file, content));
   }

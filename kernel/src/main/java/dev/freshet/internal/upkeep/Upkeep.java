@@ -85,9 +85,7 @@ public final class Upkeep {
   public MaintenanceReport maintain(String pipeline, String table) {
     long start = System.nanoTime();
     writable(table);
-    Expiry expiry = new Expiry(storage, log, table, clock.instant());
-    List<ExpiredFile> expired = expiry.find(pipeline);
-    expiry.remove(expired);
+    List<ExpiredFile> expired = new ArrayList<>(expire(pipeline, table));
 
     Snapshot before = log.latest(table);
     List<Rewrite> rewrites = new ArrayList<>();
@@ -98,6 +96,10 @@ public final class Upkeep {
     if (log.commitsSinceCheckpoint(after) > 0) {
       log.checkpoint(after);
     }
+    if (Retention.of(table, after.metadata().properties()).files().isZero()) {
+      // With no retention, what was just replaced has expired already.
+      expired.addAll(expire(pipeline, table));
+    }
     List<Group> groups = rewrites.stream().map(Rewrite::group).toList();
     long added = rewrites.stream().mapToLong(rewrite -> rewrite.added().size()).sum();
     return new Maintenance(
@@ -107,8 +109,15 @@ public final class Upkeep {
         rewritten(groups),
         added,
         purged(groups),
-        expired,
+        List.copyOf(expired),
         Duration.ofNanos(System.nanoTime() - start));
+  }
+
+  private List<ExpiredFile> expire(String pipeline, String table) {
+    Expiry expiry = new Expiry(storage, log, table, clock.instant());
+    List<ExpiredFile> expired = expiry.find(pipeline);
+    expiry.remove(expired);
+    return expired;
   }
 
   /** A feature that Freshet cannot honour may also keep files in ways that it cannot see. */
