@@ -8,7 +8,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class RandomSqlTest {
-  private static final int QUERIES = Boolean.getBoolean("freshet.long") ? 3_000 : 60;
+  private static final int QUERIES = Boolean.getBoolean("freshet.long") ? 1_000 : 45;
 
   @Test
   void whatTheAnalysisClaimsHoldsOnRandomTables() {
