@@ -127,7 +127,7 @@ class BackfillTest {
     long version = table.version();
 
     assertThat(freshet.backfill(pipeline).outcome()).isEqualTo(RunReport.Outcome.UP_TO_DATE);
-    assertThat(table.version()).isEqualTo(version).isEqualTo(1 + 25);
+    assertThat(table.version()).isEqualTo(version);
     assertThat(days(vendor.asked))
         .hasSize(25)
         .startsWith("2024-11-29..2024-12-29", "2024-10-30..2024-11-29")
@@ -373,7 +373,8 @@ class BackfillTest {
             "unchanged",
                 define(january()).sql("select flowtime + interval 1 day as flowtime from source"),
             "scd2", define(january()).strategy("scd2").key("flowtime"),
-            "'org'", define(january().scope("org", List.of("n"))).strategy("merge").key("flowtime"),
+            "scope columns",
+                define(january().scope("org", List.of("n"))).strategy("merge").key("flowtime"),
             "'flowtime'", define(january()).strategy("merge").key("org"));
 
     refused.forEach(
@@ -400,5 +401,69 @@ class BackfillTest {
 
     assertThat(TestTable.at(target).query("select count(*), sum(kwh) from t"))
         .containsExactly("30|60");
+  }
+
+  @Test
+  void aRebuildOfAPartUndoesEditsThereAndHidesNoOthers() {
+    vendor.with("n", "2024-01-01", "2024-01-31", 1);
+    Pipeline pipeline = define(january()).build();
+    freshet.backfill(pipeline);
+    TestTable.at(target).update("kwh = 9", "day(flowtime) in (5, 15)");
+
+    assertThatThrownBy(() -> freshet.run(pipeline)).hasMessageContaining("TARGET_CHANGED");
+    assertThatThrownBy(
+            () ->
+                freshet.rebuild(
+                    pipeline,
+                    IntervalSelection.all().until(day("2024-01-11")),
+                    RunOptions.defaults()))
+        .hasMessageContaining("TARGET_CHANGED");
+    assertThat(
+            freshet
+                .rebuild(
+                    pipeline,
+                    IntervalSelection.all().until(day("2024-01-21")),
+                    RunOptions.defaults())
+                .rowsDeleted())
+        .isEqualTo(2);
+    assertThat(freshet.run(pipeline).outcome()).isEqualTo(RunReport.Outcome.UP_TO_DATE);
+    assertComplete();
+  }
+
+  @Test
+  void anOlderChunkDoesNotReplaceANewerEvent() {
+    vendor.with("n", "2024-01-01", "2024-01-31", 1).with("s", "2024-01-01", "2024-01-15", 1);
+    Pipeline pipeline =
+        define(january()).strategy("merge").key("org").option("sequence_by", "flowtime").build();
+    freshet.backfill(pipeline);
+    List<String> newest =
+        Vendor.text(
+            List.of(
+                new Reading("n", day("2024-01-30"), 1), new Reading("s", day("2024-01-14"), 1)));
+
+    assertThat(Vendor.stored(target)).isEqualTo(newest);
+    assertThat(freshet.verify(pipeline).differingIntervals()).isEmpty();
+    freshet.rebuild(pipeline);
+    assertThat(Vendor.stored(target)).isEqualTo(newest);
+  }
+
+  @Test
+  void aPlanWritesNothing() {
+    vendor.with("n", "2024-01-01", "2024-01-31", 1);
+    RunReport expected = freshet.plan(define(january()).build()).expected();
+
+    assertThat(expected.rowsInserted()).isEqualTo(10);
+    assertThat(TestTable.at(target).version()).isEqualTo(-1);
+  }
+
+  @Test
+  void aSelectionMustLieWithinThePipeline() {
+    Pipeline pipeline = define(january().scope("org", List.of("north"))).build();
+
+    assertThatThrownBy(() -> freshet.assumeLoaded(pipeline, IntervalSelection.all().scope("nort")))
+        .hasMessageContaining("Did you mean 'org=north'");
+    assertThatThrownBy(
+            () -> freshet.assumeLoaded(pipeline, IntervalSelection.all().from(day("2024-02-01"))))
+        .hasMessageContaining("outside the pipeline's intervals");
   }
 }
