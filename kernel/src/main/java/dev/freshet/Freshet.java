@@ -3,8 +3,13 @@ package dev.freshet;
 import dev.freshet.internal.backfill.Backfills;
 import dev.freshet.internal.backfill.ChunkVerifier;
 import dev.freshet.internal.backfill.Timelines;
+import dev.freshet.internal.chain.Failed;
+import dev.freshet.internal.chain.Loop;
+import dev.freshet.internal.chain.Rounds;
 import dev.freshet.internal.duck.Database;
 import dev.freshet.internal.duck.Settings;
+import dev.freshet.internal.inspect.Statuses;
+import dev.freshet.internal.inspect.TableReader;
 import dev.freshet.internal.run.Engine;
 import dev.freshet.internal.run.Faults;
 import dev.freshet.internal.run.Plugins;
@@ -19,14 +24,19 @@ import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Strategy;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +48,10 @@ public final class Freshet implements AutoCloseable {
   private final Runs runs;
   private final Backfills backfills;
 
-  private Freshet(Engine engine) {
+  private final Failed failures;
+
+  private Freshet(Engine engine, Failed failures) {
+    this.failures = failures;
     this.engine = engine;
     this.runs = new Runs(engine);
     this.backfills = new Backfills(engine, runs);
@@ -70,6 +83,27 @@ public final class Freshet implements AutoCloseable {
             pipeline.intervals().isPresent()
                 ? backfills.run(pipeline, options)
                 : runs.run(pipeline, options));
+  }
+
+  /** Runs each pipeline of a chain, as {@link #runEach} does. */
+  public List<RunReport> run(Chain chain) {
+    return runEach(chain, this::run);
+  }
+
+  /**
+   * Does work, such as {@code freshet::rebuild}, on each pipeline in order. A failure is reported,
+   * not thrown, and what depends on it is skipped with {@code UPSTREAM_FAILED}.
+   */
+  public List<RunReport> runEach(Chain chain, Function<Pipeline, RunReport> work) {
+    return new Rounds(engine, failures, chain, work).once();
+  }
+
+  /**
+   * Starts to run a chain once in each period. Listeners get the reports. A failing pipeline waits
+   * twice as long each time, up to five minutes. Close the follower before this instance.
+   */
+  public Follower follow(Chain chain, Duration period) {
+    return Loop.start(new Rounds(engine, failures, chain, this::run), period);
   }
 
   /**
@@ -185,6 +219,34 @@ public final class Freshet implements AutoCloseable {
     }
   }
 
+  /** Tells how far the pipeline has come, and how far it lags. */
+  public Status status(Pipeline pipeline) {
+    return Statuses.of(engine, pipeline, Optional.empty());
+  }
+
+  /** One SELECT over the latest version of a Delta table, which it sees as {@code t}. */
+  public Rows query(String table, String sql) {
+    return new TableReader(engine).query(table, sql, OptionalLong.empty());
+  }
+
+  /** One SELECT over a version of a Delta table, which it sees as {@code t}. */
+  public Rows query(String table, String sql, long version) {
+    return new TableReader(engine).query(table, sql, OptionalLong.of(version));
+  }
+
+  /** As {@link #changes(String, long, long)}, up to the latest commit. */
+  public Rows changes(String table, long from) {
+    return new TableReader(engine).changes(table, from, OptionalLong.empty());
+  }
+
+  /**
+   * The row changes of a Delta table's commits, both ends included, with {@code _change_type},
+   * {@code _commit_version} and {@code _commit_timestamp}. Its change feed need not be on.
+   */
+  public Rows changes(String table, long from, long to) {
+    return new TableReader(engine).changes(table, from, OptionalLong.of(to));
+  }
+
   /** The strategies that pipelines can name, sorted by name. */
   public List<Strategy> strategies() {
     return engine.plugins().strategies();
@@ -292,7 +354,9 @@ public final class Freshet implements AutoCloseable {
       Plugins found = Plugins.load(plugins, strategies);
       Storage storage = storageWrapper.apply(Storages.open(storageSettings, tempFolder));
       Database database = new Database(new Settings(memory, threads, tempFolder));
-      return new Freshet(new Engine(database, storage, found, clock, List.copyOf(listeners)));
+      Failed failures = new Failed();
+      List<RunListener> all = Stream.concat(listeners.stream(), Stream.of(failures)).toList();
+      return new Freshet(new Engine(database, storage, found, clock, all), failures);
     }
   }
 }

@@ -9,7 +9,7 @@ import dev.freshet.spi.FreshetException;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
-import java.io.PrintStream;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
@@ -56,14 +56,14 @@ public final class Main {
 
   /** As {@link #run(String[], Consumer)}, for a caller that has streams of its own. */
   public static int run(
-      String[] args, PrintStream out, PrintStream err, Consumer<Freshet.Builder> adjust) {
+      String[] args, OutputStream out, OutputStream err, Consumer<Freshet.Builder> adjust) {
     return run(args, new Terminal(out, err, false, System::nanoTime), adjust);
   }
 
   private static int run(String[] args, Terminal terminal, Consumer<Freshet.Builder> adjust) {
     Root root = new Root(terminal, adjust);
     CommandLine line = parser(root, List.of(args));
-    line.setOut(new PrintWriter(terminal.out(), true, UTF_8));
+    line.setOut(new PrintWriter(terminal.rows(), true, UTF_8));
     line.setParameterExceptionHandler(
         (mistake, given) ->
             new Printer(terminal, List.of(given).contains("--json"), false)
@@ -95,6 +95,15 @@ public final class Main {
 
   private static Map<String, Supplier<FreshetCommand>> commands() {
     Map<String, Supplier<FreshetCommand>> commands = new LinkedHashMap<>();
+    commands.put("run", RunCommand::new);
+    commands.put("plan", PlanCommand::new);
+    commands.put("status", StatusCommand::new);
+    commands.put("verify", VerifyCommand::new);
+    commands.put("rebuild", RebuildCommand::new);
+    commands.put("maintain", MaintainCommand::new);
+    commands.put("changes", ChangesCommand::new);
+    commands.put("query", QueryCommand::new);
+
     commands.put("strategies", StrategiesCommand::new);
     commands.put("completion", CompletionCommand::new);
     return commands;
@@ -115,8 +124,7 @@ public final class Main {
             + " --help'.");
   }
 
-  private static PrintStream stream(FileDescriptor descriptor) {
-    return new PrintStream(
-        new BufferedOutputStream(new FileOutputStream(descriptor), 1 << 16), true, UTF_8);
+  private static OutputStream stream(FileDescriptor descriptor) {
+    return new BufferedOutputStream(new FileOutputStream(descriptor), 1 << 16);
   }
 }

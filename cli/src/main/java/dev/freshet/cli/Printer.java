@@ -4,8 +4,8 @@ import dev.freshet.Pipeline;
 import dev.freshet.RunListener;
 import dev.freshet.RunReport;
 import dev.freshet.Warning;
-import dev.freshet.cli.print.Json;
-import dev.freshet.cli.print.Runs;
+import dev.freshet.cli.print.JsonLine;
+import dev.freshet.cli.print.Reports;
 import dev.freshet.cli.print.Terminal;
 import dev.freshet.spi.FreshetException;
 import java.io.PrintWriter;
@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ final class Printer implements RunListener {
   private final Map<String, ZoneId> zones = new HashMap<>();
   private final Set<String> heard = new HashSet<>();
   private boolean inBackfill;
+  private Consumer<RunReport> onFirstReport = report -> {};
 
   Printer(Terminal terminal, boolean json, boolean verbose) {
     this.terminal = terminal;
@@ -41,7 +43,7 @@ final class Printer implements RunListener {
     return json;
   }
 
-  void result(Supplier<Json> forPrograms, Supplier<String> forPeople) {
+  void result(Supplier<JsonLine> forPrograms, Supplier<String> forPeople) {
     if (json) {
       terminal.print(forPrograms.get());
     } else {
@@ -49,12 +51,17 @@ final class Printer implements RunListener {
     }
   }
 
+  /** Hears of each pipeline's first report, once that is printed. */
+  synchronized void onFirstReport(Consumer<RunReport> action) {
+    onFirstReport = action;
+  }
+
   /** Prints a failure, unless a report of it has been printed. */
   synchronized ExitStatus failed(@Nullable Pipeline pipeline, FreshetException failure) {
     if (shown.add(failure)) {
       if (json) {
         terminal.print(
-            new Json()
+            new JsonLine()
                 .with("pipeline", pipeline == null ? null : pipeline.name())
                 .with("outcome", RunReport.Outcome.FAILED)
                 .with("error", failure));
@@ -90,16 +97,19 @@ final class Printer implements RunListener {
       return;
     }
     ZoneId zone = zones.getOrDefault(report.pipeline(), ZoneOffset.UTC);
-    String subject = Runs.subject(report, zone);
+    String subject = Reports.subject(report, zone);
     if (json) {
-      terminal.print(Runs.json(report));
+      terminal.print(Reports.json(report));
     } else if (report.outcome() == RunReport.Outcome.COMMITTED
         || (report.outcome() == RunReport.Outcome.UP_TO_DATE
             && (isFirst || report.interval().isPresent()))) {
-      terminal.print(Runs.text(report, zone));
+      terminal.print(Reports.text(report, zone));
     }
     report.warnings().forEach(warning -> warn(subject, warning));
     report.error().filter(shown::add).ifPresent(failure -> explain(subject + ": ", failure));
+    if (isFirst) {
+      onFirstReport.accept(report);
+    }
   }
 
   void warn(String subject, Warning warning) {

@@ -131,6 +131,10 @@ final class Root implements Runnable {
     if (!plugins.isEmpty()) {
       builder.plugins(PluginPath.loader(plugins));
     }
+    storage.forEach(builder::storage);
+    if (s3Endpoint != null) {
+      builder.storage("s3.endpoint", s3Endpoint);
+    }
     adjust.accept(builder);
     return builder.open();
   }

@@ -6,30 +6,30 @@ import dev.freshet.MaintenanceReport;
 public final class Maintenances {
   private Maintenances() {}
 
-  public static Json json(MaintenanceReport report) {
-    return new Json()
+  public static JsonLine json(MaintenanceReport report) {
+    return new JsonLine()
         .with("pipeline", report.pipeline())
         .with("dry_run", report.isDryRun())
         .with("target_version", report.targetVersion())
         .with(
             "files",
-            new Json()
+            new JsonLine()
                 .with("rewritten", report.filesRewritten())
                 .with("added", report.filesAdded())
                 .with("removed", report.expired().size()))
-        .with("rows", new Json().with("purged", report.rowsPurged()))
-        .with("bytes", new Json().with("freed", report.bytesFreed()))
+        .with("rows", new JsonLine().with("purged", report.rowsPurged()))
+        .with("bytes", new JsonLine().with("freed", report.bytesFreed()))
         .with(
             "expired",
             report.expired().stream()
                 .map(
                     file ->
-                        new Json()
+                        new JsonLine()
                             .with("location", file.location())
                             .with("kind", file.kind())
                             .with("bytes", file.bytes()))
                 .toList())
-        .with("millis", new Json().with("total", report.elapsed().toMillis()));
+        .with("millis", new JsonLine().with("total", report.elapsed().toMillis()));
   }
 
   public static String text(MaintenanceReport report) {

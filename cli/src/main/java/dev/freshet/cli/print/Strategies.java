@@ -7,8 +7,8 @@ import dev.freshet.spi.Strategy;
 public final class Strategies {
   private Strategies() {}
 
-  public static Json json(Strategy strategy) {
-    return new Json()
+  public static JsonLine json(Strategy strategy) {
+    return new JsonLine()
         .with("name", strategy.name())
         .with("description", strategy.description())
         .with(
@@ -16,7 +16,7 @@ public final class Strategies {
             strategy.options().stream()
                 .map(
                     option ->
-                        new Json()
+                        new JsonLine()
                             .with("name", option.name())
                             .with("type", option.type())
                             .with("default", option.defaultValue())

@@ -1,5 +1,8 @@
 package dev.freshet.cli.print;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.Locale;
 import java.util.function.LongSupplier;
@@ -15,6 +18,7 @@ public final class Terminal {
   private static final int WIDTH = 79;
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\n\t]]");
 
+  private final OutputStream rows;
   private final PrintStream out;
   private final PrintStream err;
   private final boolean isInteractive;
@@ -22,24 +26,25 @@ public final class Terminal {
   private long quietSince;
   private boolean barShown;
 
-  public Terminal(PrintStream out, PrintStream err, boolean isInteractive, LongSupplier nanos) {
-    this.out = out;
-    this.err = err;
+  public Terminal(OutputStream out, OutputStream err, boolean isInteractive, LongSupplier nanos) {
+    this.rows = out;
+    this.out = new PrintStream(out, false, UTF_8);
+    this.err = new PrintStream(err, false, UTF_8);
     this.isInteractive = isInteractive;
     this.nanos = nanos;
     this.quietSince = nanos.getAsLong();
   }
 
-  /** Standard output, for rows. */
-  public PrintStream out() {
-    return out;
+  /** Standard output, unwrapped so that a failed write is not swallowed. */
+  public OutputStream rows() {
+    return rows;
   }
 
   public synchronized void print(String text) {
     write(out, inert(text));
   }
 
-  public synchronized void print(Json json) {
+  public synchronized void print(JsonLine json) {
     write(out, json.toString());
   }
 

@@ -12,13 +12,13 @@ import java.util.List;
 public final class Verifications {
   private Verifications() {}
 
-  public static Json json(Verification result) {
-    return new Json()
+  public static JsonLine json(Verification result) {
+    return new JsonLine()
         .with("pipeline", result.pipeline())
         .with("outcome", result.matches() ? "matches" : "differs")
         .with(
             "rows",
-            new Json()
+            new JsonLine()
                 .with("expected", result.expectedRows())
                 .with("missing", result.missingRows())
                 .with("extra", result.extraRows()))

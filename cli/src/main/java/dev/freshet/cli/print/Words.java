@@ -3,9 +3,12 @@ package dev.freshet.cli.print;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.Interval;
+import dev.freshet.Intervals;
+import dev.freshet.Pipeline;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -52,6 +55,11 @@ public final class Words {
     return time.toDays() < 1
         ? time.toHours() + " h " + time.toMinutesPart() + " min"
         : time.toDays() + " d " + time.toHoursPart() + " h";
+  }
+
+  /** The zone in which a pipeline's times are shown. */
+  public static ZoneId zone(Pipeline pipeline) {
+    return pipeline.intervals().map(Intervals::zone).orElse(ZoneOffset.UTC);
   }
 
   /** The date alone at midnight; otherwise with the offset, so that it can be passed back. */

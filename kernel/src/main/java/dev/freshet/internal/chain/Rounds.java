@@ -3,6 +3,9 @@ package dev.freshet.internal.chain;
 import dev.freshet.Chain;
 import dev.freshet.Pipeline;
 import dev.freshet.RunReport;
+import dev.freshet.internal.run.Engine;
+import dev.freshet.internal.run.Faults;
+import dev.freshet.internal.run.Report;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import java.util.HashMap;
@@ -11,20 +14,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Passes over a chain. A failure skips what depends on it, and nothing else.
- *
- * @param run runs one pipeline, and reports a failure in place of throwing it
- * @param skip reports a pipeline that was not run
+ * Passes over a chain. A failure skips what depends on it, and nothing else. Listeners hear of
+ * every pipeline, also of one that was skipped or failed before its run began.
  */
 public record Rounds(
-    Chain chain,
-    Function<Pipeline, RunReport> run,
-    BiFunction<Pipeline, FreshetException, RunReport> skip) {
+    Engine engine, Failed failures, Chain chain, Function<Pipeline, RunReport> work) {
   /** A report for each pipeline, in order. */
   public List<RunReport> once() {
     return List.copyOf(once(pipeline -> true).values());
@@ -43,14 +41,28 @@ public record Rounds(
           upstream.stream().map(causes::get).filter(Objects::nonNull).findFirst();
       RunReport report =
           cause.isPresent()
-              ? skip.apply(pipeline, upstreamFailed(pipeline, cause.get()))
-              : run.apply(pipeline);
+              ? failed(pipeline, upstreamFailed(pipeline, cause.get()))
+              : attempt(pipeline);
       if (report.outcome() == RunReport.Outcome.FAILED) {
         causes.put(pipeline, cause.orElse(pipeline));
       }
       reports.put(pipeline, report);
     }
     return reports;
+  }
+
+  private RunReport attempt(Pipeline pipeline) {
+    try {
+      return work.apply(pipeline);
+    } catch (RuntimeException e) {
+      return failures.reportOf(e).orElseGet(() -> failed(pipeline, Faults.coded(pipeline, e)));
+    }
+  }
+
+  private RunReport failed(Pipeline pipeline, FreshetException error) {
+    RunReport report = Report.failed(pipeline.name(), error);
+    engine.tell(listener -> listener.finished(report));
+    return report;
   }
 
   private static FreshetException upstreamFailed(Pipeline skipped, Pipeline cause) {

@@ -5,15 +5,19 @@ import java.time.ZoneId;
 import java.util.StringJoiner;
 
 /** The report of a run or a chunk. */
-public final class Runs {
-  private Runs() {}
+public final class Reports {
+  private Reports() {}
 
-  public static Json json(RunReport report) {
-    Json millis = new Json().with("total", report.elapsed().toMillis());
+  public static JsonLine json(RunReport report) {
+    return json(report, Words.name(report.outcome()));
+  }
+
+  static JsonLine json(RunReport report, String outcome) {
+    JsonLine millis = new JsonLine().with("total", report.elapsed().toMillis());
     report.stages().forEach((stage, time) -> millis.with(stage, time.toMillis()));
-    return new Json()
+    return new JsonLine()
         .with("pipeline", report.pipeline())
-        .with("outcome", report.outcome())
+        .with("outcome", outcome)
         .with("mode", report.mode())
         .with("source_version", report.sourceVersion())
         .with("lookup_versions", report.lookupVersions())
@@ -22,20 +26,20 @@ public final class Runs {
         .with("chunks_left", report.chunksLeft())
         .with(
             "rows",
-            new Json()
+            new JsonLine()
                 .with("read", report.rowsRead())
                 .with("inserted", report.rowsInserted())
                 .with("updated", report.rowsUpdated())
                 .with("deleted", report.rowsDeleted()))
         .with(
             "files",
-            new Json()
+            new JsonLine()
                 .with("in_target", report.filesInTarget())
                 .with("probed", report.filesProbed())
                 .with("added", report.filesAdded()))
         .with(
             "bytes",
-            new Json().with("read", report.bytesRead()).with("written", report.bytesWritten()))
+            new JsonLine().with("read", report.bytesRead()).with("written", report.bytesWritten()))
         .with("millis", millis)
         .with("warnings", report.warnings())
         .with("error", report.error());

@@ -14,11 +14,11 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON object on one line, with its fields in the order given. Absent values are left out. */
-public final class Json {
+public final class JsonLine {
   private final StringJoiner fields = new StringJoiner(", ", "{", "}");
 
   /** Takes text, numbers, booleans, instants, enums, maps, lists and optionals of these. */
-  public Json with(String name, @Nullable Object value) {
+  public JsonLine with(String name, @Nullable Object value) {
     if (value instanceof Optional<?> optional) {
       return optional.isPresent() ? with(name, optional.get()) : this;
     }
@@ -38,29 +38,32 @@ public final class Json {
     if (value == null
         || value instanceof Number
         || value instanceof Boolean
-        || value instanceof Json) {
+        || value instanceof JsonLine) {
       return String.valueOf(value);
     }
     if (value instanceof Map<?, ?> map) {
-      Json object = new Json();
+      JsonLine object = new JsonLine();
       map.forEach((name, item) -> object.with(String.valueOf(name), item));
       return object.toString();
     }
     if (value instanceof Collection<?> items) {
-      return items.stream().map(Json::text).collect(joining(", ", "[", "]"));
+      return items.stream().map(JsonLine::text).collect(joining(", ", "[", "]"));
     }
     if (value instanceof Interval interval) {
-      return new Json()
+      return new JsonLine()
           .with("from", interval.from())
           .with("until", interval.until())
           .with("scope", interval.scope())
           .toString();
     }
     if (value instanceof Warning warning) {
-      return new Json().with("code", warning.code()).with("message", warning.message()).toString();
+      return new JsonLine()
+          .with("code", warning.code())
+          .with("message", warning.message())
+          .toString();
     }
     if (value instanceof FreshetException error) {
-      return new Json()
+      return new JsonLine()
           .with("code", error.code().name())
           .with("message", error.detail())
           .toString();

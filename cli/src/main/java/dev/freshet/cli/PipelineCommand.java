@@ -1,0 +1,64 @@
+package dev.freshet.cli;
+
+import dev.freshet.Chain;
+import dev.freshet.Freshet;
+import dev.freshet.Pipeline;
+import dev.freshet.RunReport;
+import dev.freshet.spi.FreshetException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A command on a pipeline file, or on a folder of them in the order of their dependencies. */
+abstract class PipelineCommand extends FreshetCommand {
+  @Parameters(paramLabel = "FILE", description = "A pipeline file, or a folder of them.")
+  private Path file = Path.of("");
+
+  @Option(
+      names = "--param",
+      paramLabel = "NAME=VALUE",
+      description = "Set a parameter. Repeatable.")
+  Map<String, String> params = new LinkedHashMap<>();
+
+  abstract ExitStatus execute(Freshet freshet, Chain chain, Printer printer);
+
+  @Override
+  final ExitStatus execute(Printer printer) {
+    Chain chain = Chain.read(file, params);
+    try (Freshet freshet = root().open(printer)) {
+      return execute(freshet, chain, printer);
+    }
+  }
+
+  /** For work that does not depend on other pipelines' outcome: a failure stops only its own. */
+  static ExitStatus forEach(Chain chain, Printer printer, Function<Pipeline, ExitStatus> work) {
+    ExitStatus status = ExitStatus.DONE;
+    for (Pipeline pipeline : chain.pipelines()) {
+      try {
+        status = status.and(work.apply(pipeline));
+      } catch (FreshetException e) {
+        status = status.and(printer.failed(pipeline, e));
+      }
+    }
+    return status;
+  }
+
+  /** For work that writes: a failure also skips what depends on it. */
+  static ExitStatus runEach(Freshet freshet, Chain chain, Function<Pipeline, RunReport> work) {
+    return freshet.runEach(chain, work).stream()
+        .flatMap(report -> report.error().stream())
+        .map(ExitStatus::of)
+        .reduce(ExitStatus.DONE, ExitStatus::and);
+  }
+
+  static Pipeline only(Chain chain, String option) {
+    if (chain.pipelines().size() > 1) {
+      throw Arguments.misuse(
+          option + " is for one pipeline, and the folder has several.", "Name one pipeline file.");
+    }
+    return chain.pipelines().get(0);
+  }
+}

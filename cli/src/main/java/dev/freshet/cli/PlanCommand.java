@@ -1,0 +1,56 @@
+package dev.freshet.cli;
+
+import dev.freshet.Chain;
+import dev.freshet.Freshet;
+import dev.freshet.Pipeline;
+import dev.freshet.Preview;
+import dev.freshet.RunOptions;
+import dev.freshet.cli.print.JsonLine;
+import dev.freshet.cli.print.Plans;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "plan", description = "Show what run would read and write. Writes nothing.")
+final class PlanCommand extends PipelineCommand {
+  @Option(names = "--accept-change", description = "Plan as run --accept-change.")
+  boolean acceptChange;
+
+  @Override
+  ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
+    return forEach(
+        chain,
+        printer,
+        pipeline -> {
+          List<String> awaited =
+              chain.upstreamOf(pipeline).stream()
+                  .filter(earlier -> freshet.status(earlier).targetVersion().isEmpty())
+                  .map(Pipeline::name)
+                  .toList();
+          if (awaited.isEmpty()) {
+            show(freshet, pipeline, printer);
+          } else {
+            printer.result(
+                () ->
+                    new JsonLine()
+                        .with("pipeline", pipeline.name())
+                        .with("outcome", "waiting")
+                        .with("upstream", awaited),
+                () ->
+                    pipeline.name()
+                        + ": cannot be planned until "
+                        + String.join(" and ", awaited)
+                        + " has run");
+          }
+          return ExitStatus.DONE;
+        });
+  }
+
+  private void show(Freshet freshet, Pipeline pipeline, Printer printer) {
+    Preview preview =
+        freshet.plan(
+            pipeline, acceptChange ? RunOptions.defaults().acceptChange() : RunOptions.defaults());
+    printer.result(() -> Plans.json(preview), () -> Plans.text(pipeline, preview));
+    preview.expected().warnings().forEach(warning -> printer.warn(pipeline.name(), warning));
+  }
+}

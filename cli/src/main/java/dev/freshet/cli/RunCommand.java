@@ -1,0 +1,89 @@
+package dev.freshet.cli;
+
+import dev.freshet.Chain;
+import dev.freshet.Follower;
+import dev.freshet.Freshet;
+import dev.freshet.Pipeline;
+import dev.freshet.RunOptions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "run", description = "Bring the target up to date.")
+final class RunCommand extends PipelineCommand {
+  @Option(
+      names = "--every",
+      paramLabel = "TIME",
+      description = "Run again in each period, such as 5s, until stopped.")
+  @Nullable Duration every;
+
+  @Option(
+      names = "--as-of",
+      paramLabel = "T",
+      description = "The extract's time, in UTC unless it has an offset. Default: now.")
+  @Nullable Instant asOf;
+
+  @Option(
+      names = "--accept-change",
+      description = "Go on past PIPELINE_CHANGED, TARGET_CHANGED or SOURCE_SHRANK.")
+  boolean acceptChange;
+
+  @Option(
+      names = "--assume-version",
+      paramLabel = "V",
+      description = "Take over a filled target as current up to this source version.")
+  @Nullable Long assumedVersion;
+
+  @Override
+  ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
+    if (every != null) {
+      return follow(freshet, chain, every, printer);
+    }
+    if (assumedVersion != null) {
+      only(chain, "--assume-version");
+    }
+    boolean hasExtracts = chain.pipelines().stream().anyMatch(RunCommand::takesTime);
+    return runEach(
+        freshet,
+        chain,
+        pipeline -> freshet.run(pipeline, options(takesTime(pipeline) || !hasExtracts)));
+  }
+
+  private static boolean takesTime(Pipeline pipeline) {
+    return pipeline.source().extract().isPresent() && pipeline.intervals().isEmpty();
+  }
+
+  private RunOptions options(boolean withTime) {
+    RunOptions options =
+        acceptChange ? RunOptions.defaults().acceptChange() : RunOptions.defaults();
+    options = assumedVersion == null ? options : options.assumeVersion(assumedVersion);
+    return asOf != null && withTime ? options.asOf(asOf) : options;
+  }
+
+  private ExitStatus follow(Freshet freshet, Chain chain, Duration period, Printer printer) {
+    if (asOf != null || acceptChange || assumedVersion != null) {
+      throw Arguments.misuse(
+          "--as-of, --accept-change and --assume-version are for one run, not for --every.",
+          "Run once with the option, then start --every without it.");
+    }
+    Thread waiting = Thread.currentThread();
+    AtomicBoolean isMistaken = new AtomicBoolean();
+    // Files are read once, so waiting cannot mend a mistake in one.
+    printer.onFirstReport(
+        report -> {
+          if (report.error().map(ExitStatus::of).orElse(ExitStatus.DONE) == ExitStatus.BAD_USAGE
+              && !isMistaken.getAndSet(true)) {
+            waiting.interrupt();
+          }
+        });
+    try (Follower follower = freshet.follow(chain, period)) {
+      follower.await();
+    } catch (InterruptedException e) {
+      root().terminal().tell("Stopped.");
+    }
+    return isMistaken.get() ? ExitStatus.BAD_USAGE : ExitStatus.DONE;
+  }
+}

@@ -1,0 +1,78 @@
+package dev.freshet.cli.print;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.freshet.Interval;
+import dev.freshet.Pipeline;
+import dev.freshet.Preview;
+import dev.freshet.RunReport;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The result of {@code plan}. */
+public final class Plans {
+  private static final int CHUNKS_SHOWN = 30;
+
+  private Plans() {}
+
+  public static JsonLine json(Preview preview) {
+    return Reports.json(
+            preview.expected(),
+            preview.expected().outcome() == RunReport.Outcome.COMMITTED
+                ? "would_commit"
+                : "up_to_date")
+        .with("lookups", preview.lookups());
+  }
+
+  public static String text(Pipeline pipeline, Preview preview) {
+    RunReport run = preview.expected();
+    List<String> lines = new ArrayList<>();
+    boolean commits = run.outcome() == RunReport.Outcome.COMMITTED;
+    lines.add(
+        run.pipeline()
+            + (commits
+                ? ": would commit"
+                    + run.mode()
+                        .map(mode -> " (" + Words.name(mode).replace('_', ' ') + ")")
+                        .orElse("")
+                : ": up to date, so a run would commit nothing"));
+    String version =
+        run.sourceVersion().isPresent() ? " at version " + run.sourceVersion().getAsLong() : "";
+    lines.add(
+        "source: "
+            + pipeline
+                .source()
+                .table()
+                .orElseGet(() -> pipeline.source().extract().orElseThrow().toString())
+            + version);
+    preview.lookups().forEach((name, how) -> lines.add("lookup " + name + ": " + how));
+    lines.add("target: " + pipeline.target().location() + ", by " + pipeline.strategy());
+    if (commits) {
+      lines.add(
+          "rows: "
+              + Words.number(run.rowsRead())
+              + " read, "
+              + Reports.edits(run.rowsInserted(), run.rowsUpdated(), run.rowsDeleted()));
+      lines.add(
+          "files: "
+              + Words.number(run.filesProbed())
+              + " of the target's "
+              + Words.number(run.filesInTarget())
+              + " probed");
+    }
+    return String.join("\n  ", lines);
+  }
+
+  public static String chunks(String command, List<Interval> chunks, ZoneId zone) {
+    return "\n  "
+        + command
+        + " would load"
+        + (chunks.isEmpty() ? " nothing" : ":")
+        + chunks.stream()
+            .limit(CHUNKS_SHOWN)
+            .map(chunk -> "\n    " + Words.interval(chunk, zone))
+            .collect(joining())
+        + (chunks.size() > CHUNKS_SHOWN ? "\n    and more" : "");
+  }
+}

@@ -1,0 +1,78 @@
+package dev.freshet;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** How far a pipeline has come. Freshet implements this and may add methods. */
+public interface Status {
+  /**
+   * A Delta table that the pipeline reads.
+   *
+   * @param recorded the version that the target reflects; empty if it has read none of this table
+   * @param latest the table's newest version
+   */
+  record Input(OptionalLong recorded, long latest) {
+    /** The commits that have not been read. */
+    public long commitsBehind() {
+      return Math.max(0, latest - recorded.orElse(-1));
+    }
+  }
+
+  /** A run that committed, as the target's log tells of it. Freshet implements this. */
+  interface PastRun {
+    /** The version that it made. */
+    long targetVersion();
+
+    /** When it committed. */
+    Instant time();
+
+    /** How it got its rows. */
+    Optional<RunReport.Mode> mode();
+
+    /** As {@link RunReport#rowsRead()}. */
+    long rowsRead();
+
+    /** As {@link RunReport#rowsInserted()}. */
+    long rowsInserted();
+
+    /** As {@link RunReport#rowsUpdated()}. */
+    long rowsUpdated();
+
+    /** As {@link RunReport#rowsDeleted()}. */
+    long rowsDeleted();
+
+    /** Wall time up to the commit. */
+    Duration elapsed();
+  }
+
+  /** The pipeline's name. */
+  String pipeline();
+
+  /** Whether the target has progress for it. */
+  boolean isLoaded();
+
+  /** The target's newest version, if it exists. */
+  OptionalLong targetVersion();
+
+  /** A Delta source that is followed by its commits. Empty for extracts and intervals. */
+  Optional<Input> source();
+
+  /** The Delta lookups whose revisions are followed, by name. */
+  Map<String, Input> lookups();
+
+  /**
+   * The age of the oldest unread commit of the source or a lookup, the age of the last extract, or
+   * {@link Timeline#lag()}, whichever is longest.
+   */
+  Duration lag();
+
+  /** Up to five runs among the target's recent commits, newest first. */
+  List<PastRun> lastRuns();
+
+  /** For a pipeline with intervals, which are finished and which are missing. */
+  Optional<Timeline> timeline();
+}

@@ -1,0 +1,163 @@
+package dev.freshet.internal.inspect;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.freshet.Pipeline;
+import dev.freshet.RunReport;
+import dev.freshet.Status;
+import dev.freshet.Status.Input;
+import dev.freshet.Status.PastRun;
+import dev.freshet.Timeline;
+import dev.freshet.internal.delta.Commit;
+import dev.freshet.internal.delta.Log;
+import dev.freshet.internal.delta.Snapshot;
+import dev.freshet.internal.progress.Pin;
+import dev.freshet.internal.progress.Progress;
+import dev.freshet.internal.run.Engine;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** Compares a pipeline's progress with its inputs' logs. */
+public final class Statuses {
+  private static final int RUNS_SHOWN = 5;
+  private static final int COMMITS_SEARCHED = 50;
+
+  private record Found(
+      String pipeline,
+      boolean isLoaded,
+      OptionalLong targetVersion,
+      Optional<Input> source,
+      Map<String, Input> lookups,
+      Duration lag,
+      List<PastRun> lastRuns,
+      Optional<Timeline> timeline)
+      implements Status {}
+
+  private record Logged(
+      long targetVersion,
+      Instant time,
+      Optional<RunReport.Mode> mode,
+      long rowsRead,
+      long rowsInserted,
+      long rowsUpdated,
+      long rowsDeleted,
+      Duration elapsed)
+      implements PastRun {}
+
+  private final Log log;
+  private final Instant now;
+  private Duration lag = Duration.ZERO;
+
+  private Statuses(Engine engine) {
+    this.log = engine.log();
+    this.now = engine.clock().instant();
+  }
+
+  public static Status of(Engine engine, Pipeline pipeline, Optional<Timeline> timeline) {
+    return new Statuses(engine).read(pipeline, timeline);
+  }
+
+  private Status read(Pipeline pipeline, Optional<Timeline> timeline) {
+    Optional<Snapshot> target = log.find(pipeline.target().location());
+    Optional<Progress> progress =
+        target.flatMap(snapshot -> Progress.of(snapshot, pipeline.name()));
+    Optional<Input> source = Optional.empty();
+    Map<String, Input> lookups = new LinkedHashMap<>();
+    if (timeline.isPresent()) {
+      lag = timeline.get().lag();
+    } else {
+      source =
+          pipeline
+              .source()
+              .table()
+              .flatMap(table -> input(table, progress.map(found -> found.position().source())));
+      if (pipeline.source().extract().isPresent()) {
+        progress.ifPresent(found -> behindSince(found.position().time()));
+      }
+      pipeline
+          .lookups()
+          .forEach(
+              (name, lookup) ->
+                  lookup
+                      .table()
+                      .filter(table -> lookup.restates())
+                      .flatMap(
+                          table -> input(table, progress.map(found -> found.lookups().get(name))))
+                      .ifPresent(input -> lookups.put(name, input)));
+    }
+    return new Found(
+        pipeline.name(),
+        progress.isPresent(),
+        target.stream().mapToLong(Snapshot::version).findFirst(),
+        source,
+        Collections.unmodifiableMap(lookups),
+        lag,
+        progress.map(found -> lastRuns(pipeline, found.written())).orElse(List.of()),
+        timeline);
+  }
+
+  /** Before the first run an input may not exist yet, since another pipeline is to make it. */
+  private Optional<Input> input(String table, Optional<Pin> pin) {
+    Optional<Snapshot> found = pin.isPresent() ? Optional.of(log.latest(table)) : log.find(table);
+    return found.map(
+        latest -> {
+          OptionalLong recorded =
+              pin
+                  .filter(
+                      read ->
+                          read.tableId().equals(latest.id()) && read.version() <= latest.version())
+                  .stream()
+                  .mapToLong(Pin::version)
+                  .findFirst();
+          Input input = new Input(recorded, latest.version());
+          if (input.commitsBehind() > 0) {
+            long oldestUnread = Math.max(recorded.orElse(-1) + 1, log.oldestCommit(table));
+            if (oldestUnread <= latest.version()) {
+              behindSince(Instant.ofEpochMilli(log.commit(table, oldestUnread).timeMillis()));
+            }
+          }
+          return input;
+        });
+  }
+
+  private void behindSince(Instant time) {
+    lag = Collections.max(List.of(lag, Duration.between(time, now)));
+  }
+
+  private List<PastRun> lastRuns(Pipeline pipeline, long newest) {
+    String table = pipeline.target().location();
+    long oldest = Math.max(log.oldestCommit(table), newest - COMMITS_SEARCHED);
+    return LongStream.iterate(newest, version -> version >= oldest, version -> version - 1)
+        .mapToObj(version -> log.commit(table, version))
+        .filter(
+            commit ->
+                commit.pipeline().equals(Optional.of(pipeline.name()))
+                    && commit.metadata().isPresent())
+        .limit(RUNS_SHOWN)
+        .map(Statuses::pastRun)
+        .toList();
+  }
+
+  private static PastRun pastRun(Commit commit) {
+    String mode = commit.info().path("operationParameters").path("runMode").asText();
+    JsonNode metrics = commit.info().path("operationMetrics");
+    return new Logged(
+        commit.version(),
+        Instant.ofEpochMilli(commit.timeMillis()),
+        Stream.of(RunReport.Mode.values())
+            .filter(known -> known.name().equalsIgnoreCase(mode))
+            .findFirst(),
+        metrics.path("numSourceRows").asLong(),
+        metrics.path("numTargetRowsInserted").asLong(),
+        metrics.path("numTargetRowsUpdated").asLong(),
+        metrics.path("numTargetRowsDeleted").asLong(),
+        Duration.ofMillis(metrics.path("executionTimeMs").asLong()));
+  }
+}

@@ -1,0 +1,99 @@
+package dev.freshet.internal.inspect;
+
+import dev.freshet.Rows;
+import dev.freshet.internal.delta.FileSet;
+import dev.freshet.internal.delta.SchemaField;
+import dev.freshet.internal.delta.Snapshot;
+import dev.freshet.internal.duck.Failures;
+import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.run.Engine;
+import dev.freshet.internal.sql.Query;
+import dev.freshet.internal.storage.Locations;
+import dev.freshet.spi.Column;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import dev.freshet.spi.Sql;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/** Reads any Delta table's rows or changes. An empty version means the latest. */
+public record TableReader(Engine engine) {
+  public Rows query(String table, String sql, OptionalLong version) {
+    Snapshot latest = engine.log().latest(Locations.normalize(table));
+    FileSet files =
+        engine.log().at(latest, existing(latest, version.orElse(latest.version()))).files();
+    return LazyRows.of(
+        engine.database(),
+        session -> {
+          String query = "(" + Query.requireSelect(session, sql, Set.of("t")) + "\n)";
+          session.execute("create temp view t as " + rowsOf(session, files));
+          try {
+            session.describe(query);
+          } catch (FreshetException e) {
+            throw e.code().equals(ErrorCode.SQL_FAILED)
+                ? new FreshetException(
+                    ErrorCode.SQL_INVALID,
+                    "the SQL does not bind: " + Failures.reason(e),
+                    "The table is named t.",
+                    e)
+                : e;
+          }
+          return query;
+        });
+  }
+
+  public Rows changes(String table, long from, OptionalLong to) {
+    Snapshot latest = engine.log().latest(Locations.normalize(table));
+    long last = existing(latest, to.orElse(latest.version()));
+    if (existing(latest, from) > last) {
+      throw new FreshetException(
+          ErrorCode.INVALID_ARGUMENT,
+          "the first version, " + from + ", is after the last, " + last + ".",
+          "Swap or correct them.");
+    }
+    ChangeFeed feed = new ChangeFeed(engine.log(), engine.log().at(latest, last), from);
+    return LazyRows.of(engine.database(), session -> feed.relation(engine.scans(session)));
+  }
+
+  /** A column that cannot be carried fails only a query that uses it. */
+  private String rowsOf(Session session, FileSet files) {
+    List<SchemaField> fields = files.schema().fields();
+    List<Column> carried =
+        fields.stream()
+            .filter(field -> field.unsupportedType() == null)
+            .map(SchemaField::column)
+            .toList();
+    return "select "
+        + Sql.each(fields, TableReader::selected)
+        + " from "
+        + engine.scans(session).live(files, carried);
+  }
+
+  private static String selected(SchemaField field) {
+    String name = Sql.name(field.name());
+    return field.unsupportedType() == null
+        ? name
+        : Failures.raise(
+                ErrorCode.UNSUPPORTED_TYPE,
+                Sql.text(
+                    "column '"
+                        + field.name()
+                        + "' has the type "
+                        + field.unsupportedType()
+                        + ", which Freshet cannot read."),
+                "Leave it out, as in: select * exclude (" + name + ") from t.")
+            + "::varchar as "
+            + name;
+  }
+
+  private static long existing(Snapshot latest, long version) {
+    if (version < 0 || version > latest.version()) {
+      throw new FreshetException(
+          ErrorCode.INVALID_ARGUMENT,
+          latest.table() + " has no version " + version + ".",
+          "It has had versions 0 to " + latest.version() + ".");
+    }
+    return version;
+  }
+}
