@@ -29,7 +29,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -221,7 +220,7 @@ public final class Freshet implements AutoCloseable {
 
   /** Tells how far the pipeline has come, and how far it lags. */
   public Status status(Pipeline pipeline) {
-    return Statuses.of(engine, pipeline, Optional.empty());
+    return Statuses.of(engine, pipeline, pipeline.intervals().map(intervals -> timeline(pipeline)));
   }
 
   /** One SELECT over the latest version of a Delta table, which it sees as {@code t}. */

@@ -99,11 +99,13 @@ public final class Main {
     commands.put("plan", PlanCommand::new);
     commands.put("status", StatusCommand::new);
     commands.put("verify", VerifyCommand::new);
+    commands.put("backfill", BackfillCommand::new);
     commands.put("rebuild", RebuildCommand::new);
     commands.put("maintain", MaintainCommand::new);
     commands.put("changes", ChangesCommand::new);
     commands.put("query", QueryCommand::new);
 
+    commands.put("demo", DemoCommand::new);
     commands.put("strategies", StrategiesCommand::new);
     commands.put("completion", CompletionCommand::new);
     return commands;

@@ -5,9 +5,11 @@ import dev.freshet.Freshet;
 import dev.freshet.Pipeline;
 import dev.freshet.Preview;
 import dev.freshet.RunOptions;
+import dev.freshet.Timeline;
 import dev.freshet.cli.print.JsonLine;
 import dev.freshet.cli.print.Plans;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -50,7 +52,9 @@ final class PlanCommand extends PipelineCommand {
     Preview preview =
         freshet.plan(
             pipeline, acceptChange ? RunOptions.defaults().acceptChange() : RunOptions.defaults());
-    printer.result(() -> Plans.json(preview), () -> Plans.text(pipeline, preview));
+    Optional<Timeline> timeline = pipeline.intervals().map(intervals -> freshet.timeline(pipeline));
+    printer.result(
+        () -> Plans.json(preview, timeline), () -> Plans.text(pipeline, preview, timeline));
     preview.expected().warnings().forEach(warning -> printer.warn(pipeline.name(), warning));
   }
 }

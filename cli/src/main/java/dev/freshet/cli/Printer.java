@@ -112,6 +112,21 @@ final class Printer implements RunListener {
     }
   }
 
+  /** A listener that shows progress and prints no report. */
+  RunListener progressOnly() {
+    return new RunListener() {
+      @Override
+      public void started(Pipeline pipeline) {
+        Printer.this.started(pipeline);
+      }
+
+      @Override
+      public void progressed(Pipeline pipeline, String stage, double done) {
+        Printer.this.progressed(pipeline, stage, done);
+      }
+    };
+  }
+
   void warn(String subject, Warning warning) {
     terminal.tell(subject + ": warning " + warning.code() + ": " + warning.message());
   }

@@ -2,8 +2,11 @@ package dev.freshet.cli;
 
 import dev.freshet.Chain;
 import dev.freshet.Freshet;
+import dev.freshet.IntervalSelection;
+import dev.freshet.RunOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -16,11 +19,28 @@ final class RebuildCommand extends PipelineCommand {
       description = "Only the output rows that meet this condition.")
   @Nullable String where;
 
+  @Mixin RangeOptions range = new RangeOptions();
+
+  @Option(names = "--accept-change", description = "Go on past SOURCE_SHRANK.")
+  boolean acceptChange;
+
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
-    return runEach(
-        freshet,
-        chain,
-        pipeline -> where == null ? freshet.rebuild(pipeline) : freshet.rebuild(pipeline, where));
+    RunOptions options =
+        acceptChange ? RunOptions.defaults().acceptChange() : RunOptions.defaults();
+    String condition = where;
+    if (condition != null) {
+      if (range.isGiven() || acceptChange) {
+        throw Arguments.misuse(
+            "--where does not go with --from, --until, --scope or --accept-change.",
+            "Leave one out.");
+      }
+      return runEach(freshet, chain, pipeline -> freshet.rebuild(pipeline, condition));
+    }
+    if (range.isGiven()) {
+      IntervalSelection part = range.of(only(chain, "a range"));
+      return runEach(freshet, chain, pipeline -> freshet.rebuild(pipeline, part, options));
+    }
+    return runEach(freshet, chain, pipeline -> freshet.rebuild(pipeline, options));
   }
 }

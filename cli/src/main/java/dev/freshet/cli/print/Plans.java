@@ -6,9 +6,11 @@ import dev.freshet.Interval;
 import dev.freshet.Pipeline;
 import dev.freshet.Preview;
 import dev.freshet.RunReport;
+import dev.freshet.Timeline;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** The result of {@code plan}. */
 public final class Plans {
@@ -16,16 +18,18 @@ public final class Plans {
 
   private Plans() {}
 
-  public static JsonLine json(Preview preview) {
+  public static JsonLine json(Preview preview, Optional<Timeline> timeline) {
     return Reports.json(
             preview.expected(),
             preview.expected().outcome() == RunReport.Outcome.COMMITTED
                 ? "would_commit"
                 : "up_to_date")
-        .with("lookups", preview.lookups());
+        .with("lookups", preview.lookups())
+        .with("next_run", timeline.map(Timeline::nextRun))
+        .with("next_backfill", timeline.map(Timeline::nextBackfill));
   }
 
-  public static String text(Pipeline pipeline, Preview preview) {
+  public static String text(Pipeline pipeline, Preview preview, Optional<Timeline> timeline) {
     RunReport run = preview.expected();
     List<String> lines = new ArrayList<>();
     boolean commits = run.outcome() == RunReport.Outcome.COMMITTED;
@@ -61,12 +65,16 @@ public final class Plans {
               + Words.number(run.filesInTarget())
               + " probed");
     }
+    timeline.ifPresent(
+        next -> {
+          lines.add(chunks("run", next.nextRun(), Words.zone(pipeline)));
+          lines.add(chunks("backfill", next.nextBackfill(), Words.zone(pipeline)));
+        });
     return String.join("\n  ", lines);
   }
 
-  public static String chunks(String command, List<Interval> chunks, ZoneId zone) {
-    return "\n  "
-        + command
+  private static String chunks(String command, List<Interval> chunks, ZoneId zone) {
+    return command
         + " would load"
         + (chunks.isEmpty() ? " nothing" : ":")
         + chunks.stream()

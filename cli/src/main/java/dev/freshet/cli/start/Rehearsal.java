@@ -1,12 +1,54 @@
 package dev.freshet.cli.start;
 
 import dev.freshet.cli.Main;
+import dev.freshet.cli.demo.Samples;
+import dev.freshet.fixtures.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
 
-/** Runs the commands on small tables, so that the JVM can list the classes that they load. */
+/**
+ * Runs the common commands on small tables, so that the JVM can list the classes that they load.
+ */
 final class Rehearsal {
+  private static final int ROWS = 1000;
+
   private Rehearsal() {}
 
-  public static void main(String[] args) {
-    System.exit(Main.run(new String[] {"strategies"}, builder -> {}));
+  public static void main(String[] args) throws IOException {
+    Path folder = Files.createTempDirectory("freshet-rehearsal");
+    try {
+      rehearse(Samples.in(folder));
+    } finally {
+      try (Stream<Path> paths = Files.walk(folder)) {
+        for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(path);
+        }
+      }
+    }
+  }
+
+  private static void rehearse(Samples samples) {
+    String transfers = samples.file("transfers").toString();
+    samples.createTransfers(ROWS);
+    // Reading a checkpoint takes many classes that a young table does not need.
+    TestTable.at(samples.table("base_transfers")).cleanLog();
+    command("run", transfers);
+    samples.changeTransfers(ROWS);
+    command("run", transfers, "--json");
+    command("run", samples.file("daily_totals").toString());
+    samples.writeCustomers("free");
+    command("run", samples.file("customer_history").toString());
+    command("maintain", transfers);
+    command("status", samples.folder().toString());
+    command("query", samples.table("transfers").toString(), "select count(*) from t");
+  }
+
+  private static void command(String... args) {
+    if (Main.run(args, builder -> {}) != 0) {
+      throw new IllegalStateException(args[0] + " failed");
+    }
   }
 }

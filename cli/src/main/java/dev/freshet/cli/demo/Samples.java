@@ -1,0 +1,160 @@
+package dev.freshet.cli.demo;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.fixtures.TestTable;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
+import dev.freshet.spi.Sql;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The demo's files and source tables. A plain Delta writer stands in for another engine. */
+public final class Samples {
+  private static final List<String> PIPELINES =
+      List.of(
+          "transfers", "daily_totals", "ranking", "customer_log", "customer_history", "readings");
+  private static final String TOKENS =
+      "['ETH', 'USDC', 'WBTC', 'LINK', 'UNI', 'AAVE', 'DAI', 'MKR']";
+
+  private final Path folder;
+
+  private Samples(Path folder) {
+    this.folder = folder;
+  }
+
+  /** Writes the pipeline files into a folder that is new or empty. */
+  public static Samples in(Path folder) {
+    try {
+      if (!Files.isDirectory(folder)) {
+        Files.createDirectories(folder);
+      }
+      try (Stream<Path> entries = Files.list(folder)) {
+        if (entries.findAny().isPresent()) {
+          throw new FreshetException(
+              ErrorCode.INVALID_ARGUMENT,
+              "the folder " + folder + " is not empty.",
+              "The demo replaces nothing. Name a new or empty folder.");
+        }
+      }
+      for (String name : PIPELINES) {
+        try (InputStream text = requireNonNull(Samples.class.getResourceAsStream(name + ".yaml"))) {
+          Files.copy(text, folder.resolve(name + ".yaml"));
+        }
+      }
+      return new Samples(folder);
+    } catch (IOException e) {
+      throw new FreshetException(
+          ErrorCode.INVALID_ARGUMENT,
+          "the demo cannot write to " + folder + ": " + e + ".",
+          "Name a new or empty folder that you can write to.",
+          e);
+    }
+  }
+
+  public Path folder() {
+    return folder;
+  }
+
+  public Path file(String pipeline) {
+    return folder.resolve(pipeline + ".yaml");
+  }
+
+  public Path table(String name) {
+    return folder.toAbsolutePath().resolve("lake").resolve(name);
+  }
+
+  /**
+   * Transfers spread evenly over the first 120 days of 2025, and a price for each token and hour.
+   */
+  public void createTransfers(long rows) {
+    TestTable.define(
+            table("base_transfers"),
+            "unique_key varchar, block_month date, block_time timestamptz, block_number bigint, tx_hash blob, token varchar, amount double")
+        .partitionBy("block_month")
+        .changeFeed(true)
+        .deletionVectors(true)
+        .create(
+            commit ->
+                commit.append(
+                    transfers(
+                        "select i, timestamptz '2025-01-01' + to_seconds(i * 120 * 86400 // %d) as at_time from range(%d) r(i)"
+                            .formatted(rows, rows))));
+    TestTable.define(table("prices"), "token varchar, hour timestamptz, price double")
+        .create(
+            commit ->
+                commit.append(
+                    """
+            select %s[n + 1], timestamptz '2025-01-01' + to_hours(h),
+              round([3300, 1, 97000, 21, 13, 310, 1, 1500][n + 1] * (1 + 0.1 * sin(h / 50 + n)), 2)
+            from range(120 * 24) hours(h), range(8) tokens(n) order by h"""
+                        .formatted(TOKENS)));
+  }
+
+  /** One commit: a new transfer, a corrected one, a deleted one, and one that is months late. */
+  public void changeTransfers(long rows) {
+    TestTable.at(table("base_transfers"))
+        .commit(
+            commit ->
+                commit
+                    .update("amount = amount * 2", "block_number = " + (rows - 1))
+                    .delete("block_number = " + (rows - 2))
+                    .append(
+                        transfers(
+                            "select * from (values (%d, timestamptz '2025-04-30 23:59:59'), (%d, timestamptz '2025-01-15 08:30:00')) v(i, at_time)"
+                                .formatted(rows, rows + 1))));
+  }
+
+  /** The hour's price of LINK turns out to have been far higher. */
+  public void revisePrice() {
+    TestTable.at(table("prices"))
+        .update(
+            "price = price * 1000", "token = 'LINK' and hour = timestamptz '2025-01-15 08:00:00'");
+  }
+
+  public void writeCustomers(String planOfAda) {
+    try {
+      Files.writeString(
+          folder.resolve("customers.csv"),
+          "customer_id,name,plan\n007,Ada," + planOfAda + "\n008,Grace,team\n");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Hourly readings with what defeats a guess from the data: a late start, a thin ramp-up, gaps.
+   */
+  void createReadings() {
+    TestTable.define(
+            table("vendor_readings"),
+            "org_id varchar, meter int, flowtime timestamptz, litres double")
+        .create(
+            commit ->
+                commit.append(
+                    """
+            select org, meter, flowtime, round(40 + 30 * sin(h / 4 + meter), 1)
+            from (select h, timestamptz '2023-01-01' + to_hours(h) as flowtime from range(728 * 24) hours(h)),
+              range(3) meters(meter), (values ('north'), ('south')) orgs(org)
+            where case org
+              when 'north' then flowtime not between '2024-03-01' and '2024-05-10'
+              else flowtime >= '2023-08-01' and (flowtime >= '2023-11-01' or h % 50 = 0) end
+            order by h"""));
+  }
+
+  private static String transfers(String numbered) {
+    return Sql.of(
+            """
+        select md5(i::varchar), date_trunc('month', at_time)::date, at_time, i, unhex(sha256(i::varchar)),
+          case when at_time = '2025-01-15 08:30:00' then 'LINK' else {tokens}[i % 8 + 1] end, (i::bigint * 7919 % 10000 + 100) / 100
+        from ({numbered})""")
+        .with("tokens", TOKENS)
+        .with("numbered", numbered)
+        .build();
+  }
+}
