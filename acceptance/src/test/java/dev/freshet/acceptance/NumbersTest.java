@@ -94,7 +94,7 @@ class NumbersTest {
   void nanEqualsNanAndTheTwoZerosAreEqual() {
     TestTable source =
         source("k double, v double, note varchar")
-            .append("('nan', 'nan', 'a'), (0, 0, 'a'), (1, 1, 'a')");
+            .append("('nan', 'nan', 'a'), ('0', '0', 'a'), ('1', '1', 'a')");
     Pipeline copy = pipeline("select k, if(note = 'a', v, -v) as v from source").key("k").build();
     FRESHET.run(copy);
 

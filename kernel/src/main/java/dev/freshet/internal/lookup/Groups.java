@@ -6,6 +6,7 @@ import dev.freshet.internal.scan.Input;
 import dev.freshet.internal.sql.Query;
 import dev.freshet.internal.sql.RowExpression;
 import dev.freshet.internal.sql.Term;
+import dev.freshet.internal.sql.Terms;
 import dev.freshet.internal.sql.Use;
 import dev.freshet.spi.Sql;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ public final class Groups {
     List<Limit> limits = new ArrayList<>();
     List<String> columns = new ArrayList<>();
     List<String> same = new ArrayList<>();
+    List<String> origins = new ArrayList<>(List.of(groups));
     groupBy.forEach(
         (name, expression) -> {
           Optional<Field> plain =
@@ -43,7 +45,13 @@ public final class Groups {
             sql = parsed.sql();
             term = parsed.resolve(source.fields());
           }
-          Preimage.of(term, true)
+          Optional<Term> text = textOfPartition(term);
+          if (text.orElse(null) instanceof Term.Leaf) {
+            origins.add(
+                "(select * replace (coalesce(%1$s, '') as %1$s) from %2$s)"
+                    .formatted(Sql.name(name), groups));
+          }
+          Preimage.of(text.orElse(term), true)
               .ifPresent(
                   preimage -> limits.add(new Limit(preimage, Sql.name(name), Sql.name(name))));
           String column = "_fr_group" + columns.size();
@@ -52,10 +60,30 @@ public final class Groups {
         });
     return Sql.of(
             "(select source.* from {rows} source semi join (select {columns} from {groups}) on {same})")
-        .with("rows", source.within(List.of(Limit.bounds(session, limits, List.of(groups)))))
+        .with("rows", source.within(List.of(Limit.bounds(session, limits, origins))))
         .with("columns", String.join(", ", columns))
         .with("groups", groups)
         .with("same", String.join(" and ", same))
         .build();
+  }
+
+  /** The text in {@code nullif(text, '')}, which is how a partition column stores it. */
+  private static Optional<Term> textOfPartition(Term term) {
+    return uncast(term) instanceof Term.Call call
+            && call.is("nullif", 2)
+            && Terms.literal(call.inputs().get(1)).filter(String::isEmpty).isPresent()
+        ? Optional.of(uncast(call.inputs().get(0)))
+            .filter(
+                text ->
+                    text instanceof Term.Leaf leaf
+                        ? leaf.field().type().equals("VARCHAR")
+                        : text instanceof Term.Call format && format.is("strftime", 2))
+        : Optional.empty();
+  }
+
+  private static Term uncast(Term term) {
+    return term instanceof Term.Call call && call.castType().equals("VARCHAR")
+        ? uncast(call.inputs().get(0))
+        : term;
   }
 }

@@ -19,27 +19,40 @@ record Limit(Preimage preimage, @Nullable String low, @Nullable String high) {
   static Bounds bounds(Session session, List<Limit> limits, List<String> origins) {
     List<String> values = new ArrayList<>();
     List<Bounds.Bound> bounds = new ArrayList<>();
+    limits.forEach(limit -> bounds.add(limit.bound(values)));
+    return bounds.isEmpty() ? Bounds.ANY : Bounds.of(session, union(values, origins), bounds);
+  }
+
+  /**
+   * The same for many rows: each limit is computed in one pass, and only its distinct values go
+   * further.
+   */
+  static Bounds boundsOfMany(Session session, List<Limit> limits, List<String> origins) {
+    Bounds all = Bounds.ANY;
     for (Limit limit : limits) {
-      Preimage preimage = limit.preimage();
-      bounds.add(
-          new Bounds.Bound(
-              preimage.column(),
-              end(limit.low(), preimage.low(), values),
-              end(limit.high(), preimage.high(), values)));
+      List<String> values = new ArrayList<>();
+      Bounds.Bound bound = limit.bound(values);
+      String distinct = session.materialize("select distinct * from " + union(values, origins));
+      all = all.and(Bounds.of(session, distinct, List.of(bound)));
+      session.drop(distinct);
     }
-    if (bounds.isEmpty()) {
-      return Bounds.ANY;
-    }
+    return all;
+  }
+
+  /** The bound over columns that hold the values, to which this limit's are added. */
+  private Bounds.Bound bound(List<String> values) {
+    return new Bounds.Bound(
+        preimage.column(), end(low, preimage.low(), values), end(high, preimage.high(), values));
+  }
+
+  private static String union(List<String> values, List<String> origins) {
     String columns =
         IntStream.range(0, values.size())
             .mapToObj(i -> values.get(i) + " as _fr_v" + i)
             .collect(Collectors.joining(", "));
-    return Bounds.of(
-        session,
-        origins.stream()
-            .map(from -> "select " + columns + " from " + from)
-            .collect(Collectors.joining(" union all ", "(", ")")),
-        bounds);
+    return origins.stream()
+        .map(from -> "select " + columns + " from " + from)
+        .collect(Collectors.joining(" union all ", "(", ")"));
   }
 
   private static @Nullable String end(

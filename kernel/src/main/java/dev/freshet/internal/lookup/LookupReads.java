@@ -17,7 +17,10 @@ import java.util.Optional;
  * read.
  */
 final class LookupReads {
+  private static final int FEW_ROWS = 2048;
+
   private final Session session;
+  private final boolean areFew;
   private final Query query;
   private final List<String> source;
   private final Map<String, Input> inputs;
@@ -25,6 +28,7 @@ final class LookupReads {
 
   LookupReads(Session session, Query query, String sourceRows, Map<String, Input> inputs) {
     this.session = session;
+    this.areFew = session.isMaterialized(sourceRows) && session.count(sourceRows) <= FEW_ROWS;
     this.query = query;
     this.source = List.of(sourceRows + " " + Route.SOURCE);
     this.inputs = inputs;
@@ -56,12 +60,13 @@ final class LookupReads {
           Objects.requireNonNull(inputs.get(step.use().input()))
               .within(List.of(bounds(route.upTo(i)))));
     }
-    return Limit.bounds(
-        session,
-        limits,
+    List<String> origins =
         route.starts().stream()
             .map(
                 start -> route.matching(query, source, start, before.subList(start, before.size())))
-            .toList());
+            .toList();
+    return areFew
+        ? Limit.bounds(session, limits, origins)
+        : Limit.boundsOfMany(session, limits, origins);
   }
 }

@@ -141,16 +141,6 @@ public final class Lookups {
     return restatement.rowsOf(source);
   }
 
-  /** As the other {@code affected}; the earlier versions are not read. */
-  public String affected(
-      Session session,
-      Input source,
-      Map<String, Input> before,
-      Map<String, Input> after,
-      Map<String, String> changedRows) {
-    return affected(session, source, after, changedRows);
-  }
-
   private List<Route> routes(String name) {
     return routes.getOrDefault(name, List.of());
   }

@@ -43,9 +43,10 @@ record Preimage(
                       leaf, new Column(leaf.field().name(), type), value -> value, value -> value));
     }
     if (term instanceof Call call
-        && call.castType().equals("VARCHAR")
-        && isText(call.inputs().get(0))) {
-      return of(call.inputs().get(0), isEquality);
+        && !call.castType().isEmpty()
+        && call.inputs().get(0) instanceof Term.Leaf leaf
+        && leaf.field().type().equals(call.castType())) {
+      return of(leaf, isEquality);
     }
     return time(term)
         .or(() -> integer(term))
@@ -183,10 +184,6 @@ record Preimage(
             ? " " + call.name().substring("to_".length())
             : "";
     return Terms.literal(amount).map(text -> text + unit).filter(INTERVAL.asMatchPredicate());
-  }
-
-  private static boolean isText(Term term) {
-    return term instanceof Term.Leaf leaf && leaf.field().type().equals("VARCHAR");
   }
 
   /** For a value that is the start of a period of that length. */

@@ -2,6 +2,7 @@ package dev.freshet.internal.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.freshet.internal.duck.Field;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -32,9 +33,14 @@ public sealed interface Term {
           : ParseTree.text(shape, "type");
     }
 
-    /** The type that a cast gives, in upper case and without its parameters. Else empty. */
+    /** The type that a cast gives, in upper case, as in {@code DECIMAL(10,2)}. Else empty. */
     public String castType() {
-      return ParseTree.text(shape.path("type_expr"), "type_name").toUpperCase(Locale.ROOT);
+      JsonNode type = shape.path("type_expr");
+      List<String> parameters = new ArrayList<>();
+      type.path("children")
+          .forEach(child -> parameters.add(ParseTree.text(child.path("literal"), "text")));
+      return ParseTree.text(type, "type_name").toUpperCase(Locale.ROOT)
+          + (parameters.isEmpty() ? "" : "(" + String.join(",", parameters) + ")");
     }
 
     /** Whether this calls the function with that many arguments. */

@@ -55,7 +55,11 @@ final class Claims {
             tables.table("tokens", rows.get("tokens")));
     String few = session.materialize("from " + source + " limit " + (1 + random.nextInt(3)));
     Map<String, String> bounded =
-        new HashMap<>(lookups.bounded(session, few, SmallTables.strict(all)));
+        new HashMap<>(
+            lookups.bounded(
+                session,
+                random.nextInt(4) > 0 ? few : "(from " + few + ")",
+                SmallTables.strict(all)));
     bounded.put("source", few);
     assertThat(rows("from " + query.over(bounded)))
         .as("bounded reads of %s", sql)

@@ -18,7 +18,7 @@ class GroupsTest {
   private static final String SOURCE =
       SESSION.materialize(
           """
-    select range id, if(range % 97 = 0, null, range - 500) n, (n * 100000)::bigint secs, 'k' || n % 7 as "a b",
+    select range id, if(range % 97 = 0, null, range - 500) n, (n * 100000)::bigint secs, if(n = 0, '', 'k' || n % 7) as "a b", n::decimal(9,2) cents,
       timestamptz '1970-01-01' + to_hours(n * 29) + to_microseconds(range % 3 - 1) t, t::date d, t::timestamp ntz
     from range(1000)""");
   private static final Input INPUT = SmallTables.strict(SOURCE, SESSION.describe(SOURCE));
@@ -29,6 +29,9 @@ class GroupsTest {
         "n",
         "\"a b\"",
         "\"a b\"::varchar",
+        "nullif(\"a b\"::varchar, '')::varchar",
+        "nullif(strftime(d, '%Y%m%d')::varchar, '')",
+        "cents::decimal(9,2)",
         "source.d",
         "t::date",
         "date(ntz)",
@@ -79,6 +82,9 @@ class GroupsTest {
         "month(t)",
         "n % 5",
         "t::varchar",
+        "ntz::timestamp(0)",
+        "cents::decimal(9,0) // 3",
+        "nullif(n::varchar, '')",
         "upper(\"a b\")",
         "(d + interval 1 month)::date",
         "coalesce(n, 3)",
