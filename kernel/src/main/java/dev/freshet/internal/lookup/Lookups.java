@@ -93,10 +93,12 @@ public final class Lookups {
     }
   }
 
-  /**
-   * A relation for each lookup that serves for these materialized source rows as the whole lookup
-   * would.
-   */
+  /** Whether the lookup's rows can change the values of an output column. */
+  public boolean feeds(String name, String outputColumn) {
+    return new Influence(query, name).reachesColumn(outputColumn);
+  }
+
+  /** A relation for each lookup that serves for these source rows as the whole lookup would. */
   public Map<String, String> bounded(
       Session session, String sourceRows, Map<String, Input> inputs) {
     LookupReads reads = new LookupReads(session, query, sourceRows, inputs);
