@@ -33,7 +33,7 @@
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
+      <artifactId>slf4j-simple</artifactId>
       <scope>runtime</scope>
       <optional>true</optional>
     </dependency>

@@ -46,8 +46,7 @@ final class Arguments {
       DateTimeFormatter format =
           new DateTimeFormatterBuilder()
               .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
-              .parseLenient()
-              .appendPattern("[X]")
+              .appendPattern("[XXX][X]")
               .parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
               .toFormatter(Locale.ROOT)
               .withResolverStyle(ResolverStyle.STRICT);

@@ -18,9 +18,7 @@ abstract class FreshetCommand implements Callable<Integer> {
 
   @Override
   public final Integer call() {
-    if (root().verbose) {
-      System.setProperty("org.slf4j.simpleLogger.log.dev.freshet", "debug");
-    }
+
     Printer printer = new Printer(root().terminal(), root().json, root().verbose);
     try {
       return execute(printer).code();

@@ -31,6 +31,12 @@ public final class Main {
 
   /** Runs a command and exits with its status. */
   public static void main(String[] args) {
+    // Set before any logger is made. Other libraries say nothing that a coded error does not.
+    boolean verbose = List.of(args).contains("--verbose");
+    System.getProperties()
+        .putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", verbose ? "info" : "off");
+    System.getProperties()
+        .putIfAbsent("org.slf4j.simpleLogger.log.dev.freshet", verbose ? "debug" : "warn");
     System.exit(run(args, builder -> {}));
   }
 

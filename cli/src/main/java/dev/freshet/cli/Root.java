@@ -82,7 +82,7 @@ final class Root implements Runnable {
   @Option(
       names = "--verbose",
       scope = ScopeType.INHERIT,
-      description = "Log each step, and show stack traces.")
+      description = "Show libraries' logs, and stack traces.")
   boolean verbose;
 
   @Option(

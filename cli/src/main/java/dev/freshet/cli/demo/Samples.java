@@ -114,7 +114,7 @@ public final class Samples {
   public void revisePrice() {
     TestTable.at(table("prices"))
         .update(
-            "price = price * 1000", "token = 'LINK' and hour = timestamptz '2025-01-15 08:00:00'");
+            "price = price * 200", "token = 'LINK' and hour = timestamptz '2025-01-15 08:00:00'");
   }
 
   public void writeCustomers(String planOfAda) {
@@ -150,9 +150,10 @@ public final class Samples {
   private static String transfers(String numbered) {
     return Sql.of(
             """
-        select md5(i::varchar), date_trunc('month', at_time)::date, at_time, i, unhex(sha256(i::varchar)),
-          case when at_time = '2025-01-15 08:30:00' then 'LINK' else {tokens}[i % 8 + 1] end, (i::bigint * 7919 % 10000 + 100) / 100
-        from ({numbered})""")
+            select md5(i::varchar), date_trunc('month', at_time)::date, at_time, i,
+              unhex(sha256(i::varchar)), {tokens}[n],
+              round((i::bigint * 7919 % 1000 + 100) * [0.015, 40, 0.0003, 0.5, 0.9, 0.04, 9, 0.005][n], 4)
+            from (select *, if(at_time = '2025-01-15 08:30:00', 4, i % 8 + 1) as n from ({numbered}))""")
         .with("tokens", TOKENS)
         .with("numbered", numbered)
         .build();

@@ -51,10 +51,10 @@ public final class Tour {
         """
 
         The pipeline files are in %1$s. Edit them or customers.csv, then try:
-          freshet run %1$s
-          freshet status %1$s
-          freshet changes %1$s/lake/transfers --from 1"""
-            .formatted(folder));
+          %2$s run %1$s
+          %2$s status %1$s
+          %2$s changes %1$s/lake/transfers --from 1 --to 1"""
+            .formatted(folder, Words.shell(System.getProperty("freshet.command", "freshet"))));
     return verified;
   }
 
