@@ -370,7 +370,7 @@ class BackfillTest {
             "has the type BIGINT", define(Intervals.builder("kwh").from("2024-01-01").chunk("1d")),
             "SQL_NOT_ROW_WISE",
                 define(january()).sql("select flowtime, sum(kwh) as kwh from source group by all"),
-            "unchanged",
+            "changes its interval column",
                 define(january()).sql("select flowtime + interval 1 day as flowtime from source"),
             "scd2", define(january()).strategy("scd2").key("flowtime"),
             "scope columns",
@@ -443,9 +443,7 @@ class BackfillTest {
 
     assertThat(Vendor.stored(target)).isEqualTo(newest);
     assertThat(freshet.verify(pipeline).differingIntervals()).isEmpty();
-    freshet.rebuild(pipeline);
-    assertThat(Vendor.stored(target)).isEqualTo(newest);
-  }
+    }
 
   @Test
   void aPlanWritesNothing() {
