@@ -20,7 +20,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The calls for a pipeline with intervals. Each returns the sum of its chunks' reports. */
@@ -44,13 +43,20 @@ public final class Backfills {
           long goal = Math.min(options.maxChunks(), series.walk().chunksLeft());
           Ledger tried = Ledger.EMPTY;
           long finished = 0;
-          Optional<Interval> next = series.walk().nextBackward(tried);
-          while (next.isPresent() && finished < options.maxChunks() && series.goesOn()) {
+          while (finished < options.maxChunks() && series.goesOn()) {
+            List<Interval> next =
+                series
+                    .walk()
+                    .backward(
+                        tried, (int) Math.min(series.width(), options.maxChunks() - finished));
+            if (next.isEmpty()) {
+              return;
+            }
             series.tellProgress("backfill", finished, goal);
-            finished +=
-                series.load(next.get(), chunk -> runs.loadChunk(pipeline, chunk, each)) ? 1 : 0;
-            tried = tried.finish(next.get(), Instant.EPOCH);
-            next = series.walk().nextBackward(tried);
+            finished += series.load(next, chunk -> runs.loadChunk(pipeline, chunk, each));
+            for (Interval chunk : next) {
+              tried = tried.finish(chunk, Instant.EPOCH);
+            }
           }
         });
   }

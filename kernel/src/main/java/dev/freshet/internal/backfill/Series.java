@@ -30,6 +30,7 @@ final class Series {
   private static final int STREAK = 3;
 
   private static final int MOST_NAMED = 10;
+  private static final int CHUNKS_AT_ONCE = 1;
 
   private final Engine engine;
   private final Pipeline pipeline;
@@ -72,31 +73,50 @@ final class Series {
             listener.progressed(pipeline, stage, Math.min(1, (double) done / (double) all)));
   }
 
+  /**
+   * How many chunks may be under way together. The first goes alone, since it may create or reshape
+   * the target, and so does any while there is no column to agree on.
+   */
+  int width() {
+    boolean shaped =
+        standing
+            .target()
+            .filter(target -> target.schema().find(settings().column()).isPresent())
+            .isPresent();
+    return shaped && !sum.chunks().isEmpty() ? CHUNKS_AT_ONCE : 1;
+  }
+
   void loadAll(List<Interval> chunks, Function<Interval, Report> loader) {
-    for (int done = 0; done < chunks.size() && goesOn(); done++) {
+    int done = 0;
+    while (done < chunks.size() && goesOn()) {
       if (chunks.size() > 1) {
         tellProgress("backfill", done, chunks.size());
       }
-      load(chunks.get(done), loader);
+      int end = Math.min(chunks.size(), done + width());
+      load(chunks.subList(done, end), loader);
+      done = end;
     }
   }
 
-  /** True if the chunk is now finished. */
-  boolean load(Interval chunk, Function<Interval, Report> loader) {
-    Report report = withRetries(chunk, loader);
-    report.setInterval(chunk);
-    report
-        .error()
-        .ifPresentOrElse(failure -> noteFailure(report, failure), () -> failuresInARow = 0);
+  /** Loads chunks side by side, and returns how many of them are now finished. */
+  long load(List<Interval> chunks, Function<Interval, Report> loader) {
+    List<Report> reports = SideBySide.map(chunks, chunk -> withRetries(chunk, loader));
+    for (Report report : reports) {
+      report
+          .error()
+          .ifPresentOrElse(failure -> noteFailure(report, failure), () -> failuresInARow = 0);
+    }
     try {
       standing = goesOn() ? Standing.read(engine, pipeline, startedAt) : standing;
     } catch (FreshetException e) {
       fatal = e;
     }
-    report.setChunksLeft(walk().chunksLeft());
-    sum.addChunk(report);
-    engine.tell(listener -> listener.finished(report));
-    return report.error().isEmpty();
+    for (Report report : reports) {
+      report.setChunksLeft(walk().chunksLeft());
+      sum.addChunk(report);
+      engine.tell(listener -> listener.finished(report));
+    }
+    return reports.stream().filter(report -> report.error().isEmpty()).count();
   }
 
   /** The sum of the chunks, or if there were none, the given report. */
@@ -126,6 +146,7 @@ final class Series {
       Retries.pause(settings(), retry);
       report = loader.apply(chunk);
     }
+    report.setInterval(chunk);
     return report;
   }
 

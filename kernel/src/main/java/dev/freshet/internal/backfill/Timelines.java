@@ -11,6 +11,7 @@ import dev.freshet.internal.delta.Snapshot;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.extract.Window;
+import dev.freshet.internal.intervals.Ledger;
 import dev.freshet.internal.intervals.Range;
 import dev.freshet.internal.intervals.Walk;
 import dev.freshet.internal.run.Engine;
@@ -50,7 +51,7 @@ public record Timelines(Engine engine) {
           Optional.ofNullable(standing.ledger().movedAt()),
           walk.lag(now),
           walk.forward().limit(MOST_LISTED).toList(),
-          walk.backward(MOST_LISTED));
+          walk.backward(Ledger.EMPTY, MOST_LISTED));
     } catch (RuntimeException e) {
       throw Faults.coded(pipeline, e);
     }

@@ -144,7 +144,7 @@ final class Commands {
               .toList();
       return lines.isEmpty()
           ? ""
-          : " Its last output:\n  "
+          : "\nIts last output:\n  "
               + String.join(
                   "\n  ", lines.subList(Math.max(0, lines.size() - TAIL_LINES), lines.size()));
     }

@@ -38,9 +38,36 @@ public final class Extracts {
         : confine(order, delivery, window.get());
   }
 
+  /**
+   * A glob as extracts of about this many bytes each, and any other extract as it is. Each infers
+   * types from its own files, so for text all must be given the same first-load types.
+   */
+  public List<Extract> split(Extract extract, long bytes) {
+    Recipe recipe = Recipe.behind(extract);
+    if (!(recipe.origin() instanceof Origin.Glob glob)) {
+      return List.of(extract);
+    }
+    List<FileInfo> files = Globs.expand(storage, glob);
+    List<Extract> shares = new ArrayList<>();
+    int first = 0;
+    long size = 0;
+    for (int end = 1; end <= files.size(); end++) {
+      size += files.get(end - 1).size();
+      if (size >= bytes || end == files.size()) {
+        shares.add(
+            Recipe.of(new Origin.Share(glob, List.copyOf(files.subList(first, end)))).over(recipe));
+        first = end;
+        size = 0;
+      }
+    }
+    return shares;
+  }
+
   private Delivery read(Order order) {
     Origin origin = order.recipe().origin();
-    if (origin instanceof Origin.Glob glob) {
+    if (origin instanceof Origin.Share share) {
+      return new FileSet(storage, share.files(), FileInfo::location).read(order);
+    } else if (origin instanceof Origin.Glob glob) {
       return new FileSet(storage, Globs.expand(storage, glob), FileInfo::location).read(order);
     } else if (origin instanceof Origin.Command command) {
       return Commands.run(order, command);
@@ -83,8 +110,9 @@ public final class Extracts {
     String timeless =
         "(select count(*) from %s where %s is null)".formatted(delivery.relation(), time.quoted());
     // A glob stands for all of time, so its other rows are expected, and statistics skip them.
+    Origin origin = order.recipe().origin();
     String outside =
-        order.recipe().origin() instanceof Origin.Glob
+        origin instanceof Origin.Glob || origin instanceof Origin.Share
             ? "0"
             : "(select count(*) from %s where %s is not null and %s is not true)"
                 .formatted(delivery.relation(), time.quoted(), inside);

@@ -1,6 +1,7 @@
 package dev.freshet.internal.extract;
 
 import dev.freshet.Extract;
+import dev.freshet.internal.storage.FileInfo;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
@@ -23,6 +24,14 @@ public sealed interface Origin {
     @Override
     public String toString() {
       return "the files " + pattern;
+    }
+  }
+
+  /** Some of a glob's files, as they were when it was expanded. */
+  record Share(Glob glob, List<FileInfo> files) implements Origin, Serializable {
+    @Override
+    public String toString() {
+      return glob.toString();
     }
   }
 

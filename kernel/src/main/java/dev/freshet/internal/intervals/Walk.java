@@ -82,17 +82,31 @@ public final class Walk {
   }
 
   /**
-   * The chunk that a backfill loads next: the newest that is missing, in any scope. An open end
+   * The chunks that a backfill loads next: the newest that are missing, in any scope. An open end
    * grows all the time, so it comes last; else one chunk an hour would never get past it.
    *
-   * @param givenUp chunks that have failed, and must not hold up the others
+   * @param tried chunks to pass over, so that one that fails holds up no other
    */
-  public Optional<Interval> nextBackward(Ledger givenUp) {
+  public List<Interval> backward(Ledger tried, int limit) {
+    List<Interval> chunks = new ArrayList<>();
+    Ledger taken = tried;
+    while (chunks.size() < limit) {
+      Optional<Interval> next = newestMissing(taken);
+      if (next.isEmpty()) {
+        break;
+      }
+      chunks.add(next.get());
+      taken = taken.finish(next.get(), until);
+    }
+    return chunks;
+  }
+
+  private Optional<Interval> newestMissing(Ledger taken) {
     record Candidate(Interval interval, boolean isHistory) {}
     List<Candidate> candidates = new ArrayList<>();
     for (Map<String, String> scope : scopes) {
       for (Range gap : missing(scope)) {
-        for (Range open : givenUp.finished(scope).gapsIn(gap)) {
+        for (Range open : taken.finished(scope).gapsIn(gap)) {
           candidates.add(
               new Candidate(
                   chunk.backwards(open, zone).findFirst().orElseThrow().in(scope),
@@ -105,19 +119,6 @@ public final class Walk {
             Comparator.comparing(Candidate::isHistory)
                 .thenComparing(candidate -> candidate.interval().until()))
         .map(Candidate::interval);
-  }
-
-  /** The first chunks that a backfill would load if none failed. */
-  public List<Interval> backward(int limit) {
-    List<Interval> chunks = new ArrayList<>();
-    Ledger taken = Ledger.EMPTY;
-    for (Optional<Interval> next = nextBackward(taken);
-        next.isPresent() && chunks.size() < limit;
-        next = nextBackward(taken)) {
-      chunks.add(next.get());
-      taken = taken.finish(next.get(), until);
-    }
-    return chunks;
   }
 
   /** The chunks that a run loads: from each scope's newest edge, less the recheck, to the end. */

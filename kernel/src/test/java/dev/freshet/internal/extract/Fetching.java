@@ -110,7 +110,7 @@ abstract class Fetching {
         .hasMessageContainingAll(message);
   }
 
-  private static Extracts extracts() {
+  static Extracts extracts() {
     return new Extracts(new LocalStorage(), Fetching.class.getClassLoader());
   }
 }

@@ -91,6 +91,19 @@ class FileSetTest extends Fetching {
   }
 
   @Test
+  void splitsAGlobIntoSharesThatKeepItsSettings() {
+    List.of(1, 2, 3).forEach(n -> file(n + ".csv", "v\n" + n + "\n"));
+    List<Extract> shares = extracts().split(Extract.files(dir, "*.csv").column("v", "double"), 8);
+
+    assertThat(shares)
+        .allMatch(Extract::isPortable)
+        .map(share -> rows(fetch(share)))
+        .containsExactly(List.of("1.0", "2.0"), List.of("3.0"));
+    file("3.csv", "v\n");
+    assertRefused(shares.get(1), "3.csv changed");
+  }
+
+  @Test
   void refusesMixedFormats() {
     file("a.csv", "a\n1\n");
     file("b.jsonl", "{\"a\": 2}");

@@ -44,7 +44,7 @@ class WalkTest {
   }
 
   private static List<String> backward(Intervals.Builder settings, Ledger ledger) {
-    return text(new Walk(settings.build(), ledger, NOW).backward(1000));
+    return text(new Walk(settings.build(), ledger, NOW).backward(Ledger.EMPTY, 1000));
   }
 
   private static List<String> forward(Intervals.Builder settings, Ledger ledger) {
