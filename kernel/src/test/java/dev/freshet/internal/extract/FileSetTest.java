@@ -68,6 +68,8 @@ class FileSetTest extends Fetching {
 
     assertThat(rows(fetch(extract.column("id", "decimal(3,1)"))))
         .containsExactly("1.0|2.0|null", "2.0|1.5|x");
+    assertThatThrownBy(() -> rows(fetch(extract.column("n", "int"))))
+        .hasMessageContaining("'1.5' does not fit column 'n'");
     assertThatThrownBy(() -> rows(fetch(extract.column("more", "int"))))
         .hasMessageContainingAll("EXTRACT_INVALID", "'x' does not fit column 'more'");
   }
