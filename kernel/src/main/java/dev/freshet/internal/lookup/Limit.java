@@ -24,19 +24,16 @@ record Limit(Preimage preimage, @Nullable String low, @Nullable String high) {
   }
 
   /**
-   * The same for many rows: each limit is computed in one pass, and only its distinct values go
+   * The same for this limit over many rows. They are read once, and only distinct values go
    * further.
    */
-  static Bounds boundsOfMany(Session session, List<Limit> limits, List<String> origins) {
-    Bounds all = Bounds.ANY;
-    for (Limit limit : limits) {
-      List<String> values = new ArrayList<>();
-      Bounds.Bound bound = limit.bound(values);
-      String distinct = session.materialize("select distinct * from " + union(values, origins));
-      all = all.and(Bounds.of(session, distinct, List.of(bound)));
-      session.drop(distinct);
-    }
-    return all;
+  Bounds boundsOfMany(Session session, List<String> origins) {
+    List<String> values = new ArrayList<>();
+    Bounds.Bound bound = bound(values);
+    String distinct = session.materialize("select distinct * from " + union(values, origins));
+    Bounds bounds = Bounds.of(session, distinct, List.of(bound));
+    session.drop(distinct);
+    return bounds;
   }
 
   /** The bound over columns that hold the values, to which this limit's are added. */

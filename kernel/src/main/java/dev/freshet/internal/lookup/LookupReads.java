@@ -5,6 +5,7 @@ import dev.freshet.internal.lookup.Route.Step;
 import dev.freshet.internal.scan.Bounds;
 import dev.freshet.internal.scan.Input;
 import dev.freshet.internal.sql.Query;
+import dev.freshet.internal.sql.Use;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -65,8 +66,27 @@ final class LookupReads {
             .map(
                 start -> route.matching(query, source, start, before.subList(start, before.size())))
             .toList();
-    return areFew
-        ? Limit.bounds(session, limits, origins)
-        : Limit.boundsOfMany(session, limits, origins);
+    if (areFew) {
+      return Limit.bounds(session, limits, origins);
+    }
+    // Many rows may match many each, so a value that comes from one side alone is taken from there.
+    Bounds all = Bounds.ANY;
+    int last = route.steps().size() - 1;
+    for (Tie tie : route.last().ties()) {
+      List<String> from = origins;
+      if (tie.theirs().uses().stream().allMatch(Use::isSource)) {
+        from = source;
+      } else if (tie.theirs().uses().stream().noneMatch(Use::isSource)) {
+        from =
+            List.of(
+                before.get(last - 1) + " " + route.steps().get(last - 1).alias(),
+                route.matching(query, List.of(), last, List.of()));
+      }
+      Optional<Limit> limit = tie.limit();
+      if (limit.isPresent()) {
+        all = all.and(limit.get().boundsOfMany(session, from));
+      }
+    }
+    return all;
   }
 }

@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Restatement {
   private static final String NEXT = "_fr_next";
+  private static final int MOST_ROWS_MATCHED_EXACTLY = 10_000;
 
   private final Session session;
   private final Query query;
@@ -73,11 +75,7 @@ final class Restatement {
       source = source.and(bounds(step, route.source(), from, until));
       if (route.starts().contains(i)) {
         anyOf.add(source);
-        matches.add(
-            "exists (select 1 from "
-                + route.matching(query, List.of(), i, List.copyOf(rows))
-                + before
-                + ")");
+        matches.add("exists (select 1 from " + matching(route, i, List.copyOf(rows), before) + ")");
       }
       if (i > 0) {
         rows.push(reaching(route.steps().get(i - 1), step, from, until));
@@ -99,6 +97,24 @@ final class Restatement {
             + " where "
             + String.join(" or ", matches)
             + ")";
+  }
+
+  /**
+   * A range is tested on every pair of rows with equal keys, which for many rows costs more than it
+   * saves.
+   */
+  private String matching(Route route, int start, List<String> rows, String further) {
+    if (rows.stream().allMatch(table -> session.count(table) <= MOST_ROWS_MATCHED_EXACTLY)) {
+      return route.matching(query, List.of(), start, rows) + further;
+    }
+    Route coarse = route.coarse();
+    return coarse.matching(
+        query,
+        List.of(),
+        start,
+        IntStream.range(0, rows.size())
+            .mapToObj(i -> coarse.tiedColumns(start + i, rows.get(i)))
+            .toList());
   }
 
   /** The rows of the step before that may lead to the given rows of a step. */

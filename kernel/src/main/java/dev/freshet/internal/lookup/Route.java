@@ -1,6 +1,9 @@
 package dev.freshet.internal.lookup;
 
+import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.sql.Query;
+import dev.freshet.internal.sql.Term;
+import dev.freshet.internal.sql.Terms;
 import dev.freshet.internal.sql.Use;
 import dev.freshet.spi.Sql;
 import java.util.ArrayList;
@@ -35,6 +38,13 @@ record Route(Use source, List<Step> steps) {
       return Stream.concat(ties.stream().map(Tie::sql), filters.stream()).toList();
     }
 
+    /** The step with its equalities alone, if it has any that tie it. */
+    Step coarse() {
+      List<Tie> equalities = ties.stream().filter(tie -> tie.op().isEquality()).toList();
+      return new Step(
+          use, equalities.stream().allMatch(Tie::isConstant) ? ties : equalities, List.of(), null);
+    }
+
     /** The tie of NOT IN and its like, which is a route's only one. */
     Optional<Tie> nullMatching() {
       return ties.stream().filter(Tie::matchesNulls).findFirst();
@@ -48,6 +58,32 @@ record Route(Use source, List<Step> steps) {
   /** The route to the lookup of an earlier step. */
   Route upTo(int step) {
     return new Route(source, steps.subList(0, step + 1));
+  }
+
+  /** A route that reaches at least as much, and that hash joins alone can follow. */
+  Route coarse() {
+    return new Route(source, steps.stream().map(Step::coarse).toList());
+  }
+
+  /** The distinct values that the ties read of a step's rows. */
+  String tiedColumns(int step, String rows) {
+    List<Term> sides =
+        steps.stream()
+            .flatMap(each -> each.ties().stream())
+            .flatMap(tie -> Stream.of(tie.mine().term(), tie.theirs().term()))
+            .toList();
+    List<Field> fields =
+        Terms.closure(sides).stream()
+            .flatMap(
+                term ->
+                    term instanceof Term.Leaf leaf && leaf.use().equals(steps.get(step).use())
+                        ? Stream.of(leaf.field())
+                        : Stream.empty())
+            .distinct()
+            .toList();
+    return fields.isEmpty()
+        ? rows
+        : "(select distinct " + Sql.each(fields, Field::quoted) + " from " + rows + ")";
   }
 
   Route then(Step step) {

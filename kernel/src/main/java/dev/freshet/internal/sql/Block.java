@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,10 @@ final class Block {
     }
     if (column.isPresent()) {
       localReferences++;
+      if (names.size() > 1 && outer != null && scope.table(names.get(0)).isEmpty()) {
+        // A member of a column here, or a column of a table further out.
+        outer.resolve(names, false).ifPresent(meanings::add);
+      }
     } else {
       List<Term> candidates = scope.candidates(names);
       Optional<Term> further = outer == null ? Optional.empty() : outer.resolve(names, false);
@@ -107,6 +112,14 @@ final class Block {
     return outer == null
         ? scope.terms()
         : Stream.concat(scope.terms().stream(), outer.visibleTerms().stream()).toList();
+  }
+
+  /**
+   * Windows come after GROUP BY, where a key that is null in some grouping set tells no rows apart.
+   */
+  void keepWindowKeys(Predicate<Term> kept) {
+    groupings.replaceAll(
+        window -> new Node.Grouping(window.name(), window.keys().stream().filter(kept).toList()));
   }
 
   /** An aggregate of outer columns alone belongs to the query that they come from. */

@@ -67,16 +67,25 @@ final class Expressions {
   private Term term(JsonNode expression, boolean filters) {
     return switch (text(expression, "class")) {
       case "COLUMN_REF" -> column(ParseTree.texts(expression.path("column_names")));
-      case "STAR", "POSITIONAL_REFERENCE" ->
-          Opaque.of(
-              Stream.concat(block.scope.terms().stream(), lambda(expression).inputs().stream())
-                  .toList());
+      case "STAR", "POSITIONAL_REFERENCE" -> star(expression);
       case "SUBQUERY" -> subquery(expression, filters);
       case "WINDOW" -> window(expression);
       case "LAMBDA" -> lambda(expression);
       case "FUNCTION" -> function(withReceiver(expression));
       default -> scalar(expression, filters && text(expression, "class").equals("CONJUNCTION"));
     };
+  }
+
+  private Term star(JsonNode star) {
+    List<Term> columns =
+        star.has("relation_name")
+            ? block
+                .scope
+                .table(text(star, "relation_name"))
+                .map(Output::terms)
+                .orElseGet(block::visibleTerms)
+            : block.scope.terms();
+    return Opaque.of(Stream.concat(columns.stream(), lambda(star).inputs().stream()).toList());
   }
 
   private Term column(List<String> names) {

@@ -51,6 +51,14 @@ final class Functions {
   static final Set<String> UNNESTING =
       words("generate_subscripts regexp_split_to_table unlist unnest");
 
+  /** Common functions that surely give a list, so that unnesting them gives one column. */
+  static final Set<String> LISTS =
+      words(
+          """
+    generate_series json_keys list_concat list_distinct list_filter list_sort list_transform
+    list_value list_zip map_entries map_keys map_values range regexp_extract_all split str_split
+    string_split string_split_regex string_to_array""");
+
   /** They stop the query on purpose, so they cannot stand inside {@code try}. */
   static final Set<String> RAISING =
       words("assert_true error int256 int256_bytes uint256 uint256_bytes");

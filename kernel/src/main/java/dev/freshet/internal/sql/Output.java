@@ -53,6 +53,14 @@ record Output(@Nullable String name, Term term, boolean isMany) {
       Output column = columns.get(i);
       if (named(columns.subList(0, i), column.name()).isPresent()) {
         columns.set(i, new Output(null, column.term(), column.isMany()));
+      } else if (i >= aliases.size() && column.name() != null) {
+        List<Term> rivals =
+            new ArrayList<>(terms(columns.subList(0, i).stream().filter(Output::isMany).toList()));
+        if (!rivals.isEmpty()) {
+          // A column that hides before this one may have its name.
+          rivals.add(column.term());
+          columns.set(i, column.with(Term.Opaque.of(rivals)));
+        }
       }
     }
     return columns;

@@ -195,8 +195,10 @@ final class Resolver {
           case "EMPTY" -> new Resolved(generated(List.of()), List.of());
           case "BASE_TABLE" -> named(text(table, "table_name"), block.ctes);
           case "SUBQUERY" -> query(table.path("subquery").path("node"), block, block.ctes);
-          case "TABLE_FUNCTION" -> generator(table.path("function").path("arguments"), block);
-          case "EXPRESSION_LIST" -> generator(table.path("values"), block);
+          case "TABLE_FUNCTION" ->
+              generator(table.path("function").path("arguments"), width(table), block);
+          case "EXPRESSION_LIST" ->
+              generator(table.path("values"), table.path("values").path(0).size(), block);
           case "PIVOT" -> pivot(table, block);
           default -> throw unknown(table);
         };
@@ -227,9 +229,27 @@ final class Resolver {
             .toList());
   }
 
-  private Resolved generator(JsonNode arguments, Block block) {
+  /**
+   * @param width the number of columns, or 0 if it is not known
+   */
+  private Resolved generator(JsonNode arguments, int width, Block block) {
     List<Term> terms = new Expressions(this, block, false).termsIn(arguments);
-    return new Resolved(generated(terms), List.of(Output.unknown(terms)));
+    return new Resolved(
+        generated(terms),
+        width == 0
+            ? List.of(Output.unknown(terms))
+            : Stream.generate(() -> new Output(null, Opaque.of(terms), false))
+                .limit(width)
+                .toList());
+  }
+
+  private static int width(JsonNode tableFunction) {
+    JsonNode call = tableFunction.path("function");
+    String name = ParseTree.functionName(call);
+    boolean single =
+        name.matches("range|generate_series")
+            || (name.equals("unnest") && call.path("arguments").size() == 1);
+    return !single ? 0 : text(tableFunction, "with_ordinality").equals("WITH_ORDINALITY") ? 2 : 1;
   }
 
   private static Node generated(List<Term> arguments) {
@@ -263,6 +283,11 @@ final class Resolver {
         || !type.matches("INNER|LEFT|RIGHT|FULL|OUTER|SEMI|ANTI")
         || (natural && both.columns().stream().anyMatch(Output::hidesNames))) {
       on.addAll(both.terms());
+      join.properties().stream()
+          .filter(field -> field.getValue().has("class") && !field.getKey().equals("condition"))
+          .forEach(
+              field ->
+                  on.add(new Expressions(this, block.seeing(both), false).term(field.getValue())));
       Node node =
           new Node.Other(
               "a " + style.toLowerCase(Locale.ROOT) + " join",

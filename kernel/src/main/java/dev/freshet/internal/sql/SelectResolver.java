@@ -6,11 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.freshet.internal.sql.Node.Grouping;
 import dev.freshet.internal.sql.Term.Opaque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Resolves the clauses of one SELECT, once its FROM clause is known. */
@@ -108,8 +109,18 @@ final class SelectResolver {
         item.has("alias")
             ? text(item, "alias")
             : names.isEmpty() ? null : names.get(names.size() - 1).asText();
-    boolean many = Functions.UNNESTING.contains(ParseTree.functionName(item)) || hasStar(item);
+    boolean many =
+        hasStar(item)
+            || (ParseTree.functionName(item).matches("unnest|unlist") && !isOneList(term.inputs()));
     return List.of(new Output(name, many ? Opaque.of(List.of(term)) : term, many));
+  }
+
+  /** Unnesting anything else may spread a struct over several columns. */
+  private static boolean isOneList(List<Term> arguments) {
+    Term list = arguments.size() == 1 ? arguments.get(0) : null;
+    return (list instanceof Term.Leaf leaf && leaf.field().type().endsWith("]"))
+        || (list instanceof Term.Call call
+            && (Functions.LISTS.contains(call.name()) || call.castType().startsWith("LIST")));
   }
 
   private static boolean hasStar(JsonNode node) {
@@ -195,25 +206,27 @@ final class SelectResolver {
       sets.add(keys);
     }
     String name = sets.size() > 1 ? "a grouping set" : keys.isEmpty() ? "an aggregate" : "GROUP BY";
+    // A key that some set lacks is null in that set's rows.
+    List<Term> nulled =
+        keys.stream().filter(key -> !sets.stream().allMatch(set -> set.contains(key))).toList();
+    Predicate<Term> intact =
+        term -> nulled.isEmpty() || Collections.disjoint(Terms.closure(List.of(term)), nulled);
+    block.keepWindowKeys(intact);
     sets.forEach(set -> block.groupings.add(new Grouping(name, set)));
     addKeys(keys);
-    if (sets.size() == 1) {
-      return outputs;
-    }
-    // A key that some set lacks is null in that set's rows.
-    List<Term> common =
-        keys.stream().filter(key -> sets.stream().allMatch(set -> set.contains(key))).toList();
-    Set<Use> inside = from.uses();
-    return outputs.stream()
-        .map(
-            output ->
-                Terms.isDetermined(output.term(), common, inside)
-                        && !keys.stream()
-                            .filter(key -> !common.contains(key))
-                            .anyMatch(Terms.closure(List.of(output.term()))::contains)
-                    ? output
-                    : output.with(Opaque.of(List.of(output.term()))))
-        .toList();
+    // DuckDB may take expressions for equal that we do not, so only the keys of all sets stay
+    // plain.
+    List<Term> common = keys.stream().filter(key -> !nulled.contains(key)).toList();
+    return nulled.isEmpty()
+        ? outputs
+        : outputs.stream()
+            .map(
+                output ->
+                    intact.test(output.term())
+                            && Terms.isDetermined(output.term(), common, from.uses())
+                        ? output
+                        : output.with(Opaque.of(List.of(output.term()))))
+            .toList();
   }
 
   private List<Term> order(List<Output> outputs) {
@@ -237,10 +250,9 @@ final class SelectResolver {
       if (text(literal, "kind").equals("INTEGER")) {
         terms.add(Output.at(outputs, literal.path("text").asInt() - 1));
       } else if (text(expression, "class").equals("POSITIONAL_REFERENCE") || hasStar(expression)) {
+        Term columns = new Expressions(resolver, block, aliasesCompete).term(expression);
         terms.add(
-            Opaque.of(
-                Stream.concat(Output.terms(outputs).stream(), block.scope.terms().stream())
-                    .toList()));
+            Opaque.of(Stream.concat(Output.terms(outputs).stream(), Stream.of(columns)).toList()));
       } else {
         terms.add(new Expressions(resolver, block, aliasesCompete).term(expression));
       }

@@ -33,7 +33,7 @@ record SqlText(String executable, String canonical) {
               "(?<quoted>[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")*+\")",
               "(?<dollars>\\$(?:" + WORD + ")?\\$)",
               "\\$(?<parameter>" + WORD + ")",
-              "(?<hex>0[xX]\\p{XDigit}++|0[bB][01]++)(?!\\w)",
+              "(?<hex>0[xX][\\p{XDigit}_]*+|0[bB][01_]++)(?!\\w)",
               "(?<word>" + WORD + "(?:\\$\\w*+)*+|[0-9][\\w.]*+)",
               "."),
           Pattern.DOTALL);

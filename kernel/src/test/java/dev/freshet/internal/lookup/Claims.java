@@ -114,7 +114,12 @@ final class Claims {
       boolean forward = random.nextBoolean();
       before.put(name, tables.table(name, forward ? earlier : kept));
       after.put(name, tables.table(name, forward ? kept : earlier));
-      changed.put(name, tables.table(name, images));
+      // A large revision is matched in another way.
+      changed.put(
+          name,
+          session.materialize(
+              "select c.* from %s c, range(%d)"
+                  .formatted(tables.table(name, images), random.nextInt(6) > 0 ? 1 : 10_001)));
     }
     String affected =
         session.materialize(

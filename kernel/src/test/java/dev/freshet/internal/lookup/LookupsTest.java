@@ -44,6 +44,8 @@ class LookupsTest {
     select id, price from source left join (from prices qualify row_number() over (partition by token order by hour desc) = 1) using (token) => (token)
     select id, price from (select id, token from source union all select id, other from source) join prices using (token) => (token)
     select id, x from source join (select token, price x from prices union all select canonical, decimals from tokens) using (token) => (token)
+    select id, tag, price from (select unnest(tags) tag, * from source) join prices using (token) => (token)
+    select id, price from (select *, t + interval 1 hour as h from source, unnest(tags) u(tag)) join prices on hour = h => (hour)
     select id, price from source s join prices p on p.token in (s.token, s.other) and p.hour = s.t => (hour, token)
     select id, price from source s join prices p on p.token is not distinct from s.token and p.hour = s.t - interval 1 hour => (token, hour)
     """)
@@ -74,6 +76,7 @@ class LookupsTest {
         "select id, x from source s join (select token, sum(price) x from prices group by rollup (token)) p on p.token is not distinct from s.token",
         "select id, price from source s join prices p on p.token collate nocase = upper(s.token)",
         "select id, price from source s join prices p on p.price::varchar = s.n",
+        "select id, price from (select id, unnest({token: other}), token from source) join prices using (token)",
         "select id, price from source s left join prices p on true where coalesce(p.token, 'a') = s.token",
         "select id, a.price from source s join prices a using (token) where a.price > (select avg(price) from prices)"
       })

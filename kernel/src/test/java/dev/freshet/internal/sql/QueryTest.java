@@ -52,6 +52,7 @@ class QueryTest {
     select setseed(0.5) from source                               => calls setseed()
     select 0x12ab from source                                     => unhex('12ab')
     select * from source where raw = 0XFF                         => unhex('FF')
+    select 0x12_ab from source                                    => reads as 0
     select ? from source                                          => parameter without a name
     select $chain from source                                     => $chain, which has no value
     select amout from source                                      => 'source' has: id, token
@@ -148,6 +149,10 @@ class QueryTest {
     select to_json(s) as j from (select id, n from source) s                       => id n
     select "(n + 1)" as m from (select n + 1, id from source)                      => n
     select token_1 as m from (select token, other as token from source)            => other
+    select token from (select unnest({token: other}), token from source)           => token other
+    select n from source s where exists (select 1 from (select 2 as s) where s.id = 1) => id n
+    select unnest from source, unnest(tags)                                        => tags
+    select tag from source, unnest(tags) as tag                                    => tags
     select columns('^t.$|^n$') from source                                         => id token other t amount n raw tags
     select id from (select id, if(n is null, error('no n'), 1) from source)        => id n
     """)
