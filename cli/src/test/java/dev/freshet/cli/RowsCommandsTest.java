@@ -62,6 +62,32 @@ class RowsCommandsTest {
   }
 
   @Test
+  void queryDescribesAndSummarizes() {
+    TestTable.create(folder.resolve("t"), "n bigint").append("(3), (8)");
+    assertThat(shell.run("query @/t --format csv", "describe t;").exits(0).out())
+        .contains("\nn,BIGINT,");
+    assertThat(
+            shell
+                .run("query @/t --format csv", "summarize select n * 2 as m from t")
+                .exits(0)
+                .out())
+        .contains("\nm,BIGINT,6,16,");
+  }
+
+  @Test
+  void changesAcrossARetypedColumnAreRefused() throws IOException {
+    TestTable table = TestTable.create(folder.resolve("t"), "x double").append("(1.5)");
+    String retyped =
+        "{\"metaData\":"
+            + table.actions(0, "metaData").get(0).toString().replace("double", "integer")
+            + "}";
+    shell.write("t/_delta_log/00000000000000000002.json", retyped);
+
+    assertThat(shell.run("changes @/t --from 1").exits(1).err()).startsWith("SCHEMA_CHANGED");
+    assertThat(shell.run("changes @/t --from 1 --to 1").exits(0).out()).contains("1.5");
+  }
+
+  @Test
   void aLongTableStreamsEveryRow() {
     TestTable.create(folder.resolve("t"), "n bigint").append("from range(2500)");
     assertThat(shell.run("query @/t").out()).hasLineCount(2503).endsWith("(2,500 rows)\n");

@@ -16,9 +16,13 @@ import dev.freshet.spi.Sql;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads any Delta table's rows or changes. An empty version means the latest. */
 public record TableReader(Engine engine) {
+  private static final Pattern OVERVIEW = Pattern.compile("(?is)\\s*(describe|summarize)\\s+(.*)");
+
   public Rows query(String table, String sql, OptionalLong version) {
     Snapshot latest = engine.log().latest(Locations.normalize(table));
     FileSet files =
@@ -26,7 +30,7 @@ public record TableReader(Engine engine) {
     return LazyRows.of(
         engine.database(),
         session -> {
-          String query = "(" + Query.requireSelect(session, sql, Set.of("t")) + "\n)";
+          String query = "(" + checked(session, sql) + "\n)";
           session.execute("create temp view t as " + rowsOf(session, files));
           try {
             session.describe(query);
@@ -54,6 +58,15 @@ public record TableReader(Engine engine) {
     }
     ChangeFeed feed = new ChangeFeed(engine.log(), engine.log().at(latest, last), from);
     return LazyRows.of(engine.database(), session -> feed.relation(engine.scans(session)));
+  }
+
+  private static String checked(Session session, String sql) {
+    Matcher overview = OVERVIEW.matcher(sql);
+    if (!overview.matches()) {
+      return Query.requireSelect(session, sql, Set.of("t"));
+    }
+    String subject = overview.group(2).matches("(?i)t\\s*;?\\s*") ? "from t" : overview.group(2);
+    return overview.group(1) + " " + Query.requireSelect(session, subject, Set.of("t"));
   }
 
   /** A column that cannot be carried fails only a query that uses it. */
