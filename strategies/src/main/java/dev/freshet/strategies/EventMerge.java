@@ -40,8 +40,10 @@ final class EventMerge implements Binding {
     String keys = load.materialize(Relations.query(Relations.distinct(rows, key)));
     String stored = Relations.fetch(load.target(), keys);
     String tombstones = tombstones(load, keys);
-    String past = past(stored, tombstones);
-    String known = events.known(load, load.isRebuild() ? Relations.where(past, "false") : past);
+    // A rebuild distrusts the rows that it is about, which leaves those of other intervals.
+    String trusted =
+        load.isRebuild() ? Relations.lacking(stored, load.target().all(), key) : stored;
+    String known = events.known(load, past(trusted, tombstones));
     String settled = events.settle(load, known, rows);
     String winners = load.materialize(Relations.query(events.latest(settled)));
     // A key whose winner has no row in the load stays as it is.

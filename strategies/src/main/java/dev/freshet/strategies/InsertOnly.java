@@ -84,6 +84,15 @@ public final class InsertOnly implements Strategy {
     return new Bound(request, window, marksDeletes);
   }
 
+  /** What the window {@code all} knows a row by. */
+  static List<Column> unit(Request request) {
+    return request.key().isEmpty() ? List.of(HASH) : request.key();
+  }
+
+  static String hashed(Request request, String rows) {
+    return "(select *, " + RowHash.of(request.compared()) + " as _row_hash from " + rows + ")";
+  }
+
   private record Bound(Request request, Window window, boolean marksDeletes) implements Binding {
     @Override
     public Contract contract() {
@@ -104,19 +113,19 @@ public final class InsertOnly implements Strategy {
 
     @Override
     public Plan plan(Load load) {
-      String rows = hashed(load.rows());
+      String rows = hashed(request, load.rows());
       if (load.isRebuild()) {
         return rebuild(load, rows);
       }
       if (!tracksLoads()) {
         return unseen(load, Edit.none(), Relations.where(rows, "_fr_count > 0"), rows);
       }
-      PreviousLoad.Step step = new PreviousLoad(request, marksDeletes).advance(load, rows);
+      PreviousLoad.Step step = new PreviousLoad(request, marksDeletes).advance(load);
       Edit markers =
           step.departures().map(gone -> Edit.none().adding(logged(gone, true))).orElse(Edit.none());
       Plan plan =
           window == Window.ALL
-              ? unseen(load, markers, step.arrivals(), step.rows())
+              ? unseen(load, markers, step.arrivals(), rows)
               : Plan.of(markers.adding(logged(step.arrivals(), false)));
       return plan.withState(PreviousLoad.STATE, step.state());
     }
@@ -142,8 +151,7 @@ public final class InsertOnly implements Strategy {
       if (tracksLoads()) {
         plan =
             plan.withState(
-                PreviousLoad.STATE,
-                new PreviousLoad(request, marksDeletes).advance(load, rows).state());
+                PreviousLoad.STATE, new PreviousLoad(request, marksDeletes).advance(load).state());
         history =
             Relations.union(
                 history,
@@ -157,7 +165,7 @@ public final class InsertOnly implements Strategy {
 
     /** Logs the first row of each unit that the target lacks. */
     private Plan unseen(Load load, Edit edit, String candidates, String rows) {
-      List<Column> unit = unit();
+      List<Column> unit = unit(request);
       String held = load.target().all();
       if (load.kind() != Load.Kind.WHOLE && !load.target().isEmpty()) {
         candidates = load.materialize(Relations.query(candidates));
@@ -209,11 +217,11 @@ public final class InsertOnly implements Strategy {
     public Audit audit(Load whole) {
       String stored = whole.target().all();
       String logged = marksDeletes ? Relations.where(stored, "not _deleted") : stored;
-      List<Column> seenBy = window == Window.ALL ? unit() : List.of(HASH);
+      List<Column> seenBy = window == Window.ALL ? unit(request) : List.of(HASH);
       String missing =
           Relations.distinct(
-              Relations.lacking(hashed(whole.rows()), logged, seenBy), request.compared());
-      List<Column> once = window == Window.ALL ? unit() : List.of(HASH, LOAD_ID);
+              Relations.lacking(hashed(request, whole.rows()), logged, seenBy), request.compared());
+      List<Column> once = window == Window.ALL ? unit(request) : List.of(HASH, LOAD_ID);
       String shown =
           "select "
               + Sql.names(Relations.concat(Requests.identity(request), List.of(LOAD_ID)))
@@ -259,14 +267,6 @@ public final class InsertOnly implements Strategy {
 
     private boolean tracksLoads() {
       return window == Window.PREVIOUS_LOAD || marksDeletes;
-    }
-
-    private List<Column> unit() {
-      return request.key().isEmpty() ? List.of(HASH) : request.key();
-    }
-
-    private String hashed(String rows) {
-      return "(select *, " + RowHash.of(request.compared()) + " as _row_hash from " + rows + ")";
     }
 
     private String logged(String rows, boolean deleted) {

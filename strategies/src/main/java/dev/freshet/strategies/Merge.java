@@ -28,21 +28,33 @@ public final class Merge implements Strategy {
   @Override
   public Binding bind(Request request) {
     Keyed keyed = Keyed.of(request, name());
+    Optional<Column> interval =
+        request.intervalColumn().filter(column -> !request.key().contains(column));
+    if (interval.isPresent()) {
+      requireOrderAcrossIntervals(keyed, interval.get());
+    }
     if (!keyed.sequence().isEmpty()) {
       return keyed.followsDelta() && keyed.policy() == OnSourceDelete.APPLY
           ? new LiveEventMerge(keyed)
           : new EventMerge(keyed);
     }
-    Optional<Column> interval =
-        request.intervalColumn().filter(column -> !request.key().contains(column));
-    if (interval.isPresent()) {
-      throw Requests.invalid(
-          request,
-          "has a key without the interval column '"
-              + interval.get().name()
-              + "', so two intervals could claim one key",
-          "Add the column to 'key', or set options.sequence_by to say which row wins.");
-    }
     return new TableMerge(keyed);
+  }
+
+  /** A key without the interval column has rows in several intervals, which load in any order. */
+  private static void requireOrderAcrossIntervals(Keyed keyed, Column interval) {
+    String problem = "has a key without the interval column '" + interval.name() + "'";
+    if (keyed.sequence().isEmpty() || keyed.sequence().contains(Keyed.COMMIT)) {
+      throw Requests.invalid(
+          keyed.request(),
+          problem + ", so two intervals could claim one key",
+          "Add the column to 'key', or set options.sequence_by to output columns that say which row wins.");
+    }
+    if (keyed.policy() == OnSourceDelete.APPLY) {
+      throw Requests.invalid(
+          keyed.request(),
+          problem + ", so one interval cannot show that a key has left the source",
+          "Remove options.on_source_delete, and mark deletes with options.delete_when.");
+    }
   }
 }

@@ -30,6 +30,11 @@ public final class RowHash {
     return "md5(" + fields(columns, Column::quoted, 0) + ")";
   }
 
+  /** An expression for the same 128 bits as a UHUGEINT. */
+  static String number(List<Column> columns) {
+    return "md5_number(" + fields(columns, Column::quoted, 0) + ")";
+  }
+
   private static String fields(List<Column> columns, Function<Column, String> access, int depth) {
     List<Column> sorted =
         columns.stream()
@@ -123,7 +128,15 @@ public final class RowHash {
     String text = value + "::varchar";
     // DuckDB prints no digit before the point if the type has room for none.
     String padded = type.precision() == type.scale() ? "replace(" + text + ", '.', '0.')" : text;
-    return "rtrim(rtrim(" + padded + ", '0'), '.')";
+    // Trimming is eight times as slow as printing, so the common cases go round it.
+    return Sql.of(
+            """
+        case when not ends_with({text}, '0') then {text}
+          when ends_with({text}, {zeros}) then replace({text}, {zeros}, '')
+          else rtrim({text}, '0') end""")
+        .with("text", padded)
+        .with("zeros", Sql.text("." + "0".repeat(type.scale())))
+        .build();
   }
 
   private static String each(String list, String item, String parts) {

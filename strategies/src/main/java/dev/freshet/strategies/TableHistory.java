@@ -23,7 +23,8 @@ final class TableHistory implements Binding {
    * that is one, the running sum of turns times ids names it. Id 0 is the stored row, untouched.
    *
    * <p>A retracted row that no new commit added is taken for the stored one even if it differs, as
-   * it does after an accepted change of the SQL.
+   * it does after an accepted change of the SQL. A version that was taken over may be dated after
+   * the next commit, so times are kept above its start.
    */
   private static final String STEPS =
       """
@@ -41,18 +42,22 @@ final class TableHistory implements Binding {
         select {key}, _fr_hash, _fr_count, 0
         from _fr_held _fr_l anti join _fr_owing _fr_r on {same_key} and not _fr_deletes
         union all by name
-        select {key}, _fr_hash, _fr_count, _fr_load, _fr_time, _fr_event from {rows}),
+        select {key}, _fr_hash, _fr_count, _fr_load, _fr_time, _fr_event from {rows}
+        union all by name
+        select {key}, 0 as _fr_count, 0 as _fr_load, _valid_from as _fr_time from _fr_held),
       _fr_turns as (
         select *, coalesce(max(_fr_event) over (partition by {key}, _fr_hash), 0) as _fr_variant,
           (sum(_fr_count) over running > 0)::int - (sum(_fr_count) over running > _fr_count)::int as _fr_turn
         from _fr_moves window running as (partition by {key}, _fr_hash order by _fr_load))
-      select {key}, max(_fr_time) as _valid_from,
+      select {key},
+        greatest(max(_fr_time), first(max(_fr_time)) over running + to_microseconds(row_number() over running - 1)) as _valid_from,
         sum(sum(_fr_turn)) over running as _fr_live,
         (sum(sum(_fr_count)) over running)::bigint as _fr_copies,
         coalesce(max(_fr_event) filter (where _fr_turn = 1), sum(sum(_fr_turn * _fr_variant)) over running)::bigint as _fr_event,
         _fr_load = max(_fr_load) over (partition by {key}) as _fr_last
       from _fr_turns group by {key}, _fr_load
-      window running as (partition by {key} order by _fr_load)""";
+      window running as (partition by {key} order by _fr_load)
+      qualify _fr_load > 0 """;
 
   private final Keyed keyed;
   private final List<Column> key;
@@ -176,7 +181,7 @@ final class TableHistory implements Binding {
     return sql("""
         (select {left_key}, _valid_from, if(_fr_deletes, null, _fr_hash) as _fr_hash, _fr_r._fr_event
          from {steps} _fr_l left join {rows} _fr_r on _fr_l._fr_event = _fr_r._fr_event
-         where _valid_from is not null and (_fr_live = 1 and _fr_l._fr_event > 0 or _fr_live = 0 and {ends}))""")
+         where _fr_live = 1 and _fr_l._fr_event > 0 or _fr_live = 0 and {ends})""")
         .with("steps", steps)
         .with("rows", rows)
         .with("ends", String.valueOf(keyed.policy() != OnSourceDelete.IGNORE))

@@ -32,4 +32,19 @@ class AppendTest extends PipelineTestBase {
     assertRefused("HISTORY_GONE", () -> freshet.run(pipeline));
     assertRefused("REBUILD_REFUSED", () -> freshet.rebuild(pipeline));
   }
+
+  @Test
+  void appliesADeleteToOneCopyOfARowOfAnyTypes() {
+    Pipeline pipeline =
+        fromTable("n int, f double, tags varchar[], m map(int, int)")
+            .sql("select * exclude (n) from source")
+            .strategy("append")
+            .option("on_source_delete", "apply")
+            .build();
+    source.append("select i, 'nan', ['a'], map {1: 2} from range(3) t(i)");
+    freshet.run(pipeline);
+    source.delete("n = 1");
+
+    assertThat(rowsAfterRun(pipeline)).containsExactly("nan|[a]|{1=2}", "nan|[a]|{1=2}");
+  }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Pipeline;
+import dev.freshet.RunOptions;
 import dev.freshet.RunReport;
 import dev.freshet.Target;
 import java.util.regex.Pattern;
@@ -93,6 +94,27 @@ class InsertOnlyTest extends PipelineTestBase {
     freshet.run(pipeline);
 
     assertThat(target.rows("_load_id, v")).containsExactly("1|A", "2|B", "3|A");
+  }
+
+  @Test
+  void marksDeletesAfterAnAcceptedChangeOfTheSql() {
+    Pipeline.Builder pipeline =
+        fromTable("id int, v varchar")
+            .strategy("insert-only")
+            .key("id")
+            .option("comparison_window", "previous_load")
+            .option("record_deletes", true);
+    source.append("(1, 'a')");
+    freshet.run(pipeline.build());
+    source.update("v = 'b'", "true").update("v = 'a'", "true");
+    freshet.run(
+        pipeline.sql("select id, upper(v) as v from source").build(),
+        RunOptions.defaults().acceptChange());
+    source.delete("true");
+    freshet.run(pipeline.build());
+
+    assertThat(target.rows("_load_id, v, _deleted"))
+        .containsExactly("1|a|false", "2|B|false", "3|A|false", "4|A|true");
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.freshet.Source;
 import dev.freshet.Target;
 import dev.freshet.fixtures.TestTable;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -228,6 +229,61 @@ class MergeTest extends PipelineTestBase {
         .containsExactly("1|nan|1", "2|0.0|1", "3|null|2", "5|5.0|2", "null|null|1");
     assertRefused("DUPLICATE_KEY", () -> load(pipeline, "(5, 5, 3), (5, 6, 3)"))
         .hasMessageContaining("id=5");
+  }
+
+  @Test
+  void comparesTheNestedValuesOfAnExtract() {
+    Pipeline pipeline =
+        fromExtracts("id int, l int[], s struct(a int), m map(int, int)").key("id").build();
+    load(pipeline, "(1, [null], {a: null}, map {1: null}), (2, [], {a: null}, map {})");
+
+    assertThat(
+            counts(load(pipeline, "(1, [null], {a: null}, map {1: null}), (2, [], null, map {})")))
+        .containsExactly(0L, 1L, 0L);
+    assertThat(target.rows("id, s")).containsExactly("1|{'a': NULL}", "2|null");
+  }
+
+  @Test
+  void aRevisedLookupCorrectsEvents() {
+    Lookup lookup = lookup("(1)");
+    String sql = "select s.*, l.id is not null as known from source s left join l using (id)";
+    Pipeline merge =
+        fromTable("id int, seq int")
+            .lookup("l", lookup)
+            .sql(sql)
+            .key("id")
+            .option("sequence_by", "seq")
+            .build();
+    TestTable history = TestTable.at(folder.resolve("history"));
+    Pipeline scd2 =
+        fromSource()
+            .lookup("l", lookup)
+            .sql(sql)
+            .key("id")
+            .option("sequence_by", "seq")
+            .strategy("scd2")
+            .target(Target.delta(history.location()))
+            .build();
+    source.append("(2, 1), (2, 5)");
+    List.of(merge, scd2).forEach(freshet::run);
+    TestTable.at(folder.resolve("lookup")).append("(2)");
+    source.append("(2, 3)");
+    List.of(merge, scd2).forEach(freshet::run);
+
+    assertThat(target.rows()).containsExactly("2|5|true");
+    assertThat(history.rows()).containsExactly("2|1|true|1|null");
+  }
+
+  @Test
+  void aRebuildOfAPartKeepsTheCopiesOfOtherKeys() {
+    Pipeline pipeline =
+        fromTable("id int, v varchar, n int").sql("select id, v from source").key("id").build();
+    source.append("(1, 'a', 1), (1, 'a', 2), (2, 'b', 3)");
+    freshet.run(pipeline);
+    freshet.rebuild(pipeline, "id = 2");
+    source.delete("n = 1");
+
+    assertThat(rowsAfterRun(pipeline)).containsExactly("1|a", "2|b");
   }
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Pipeline;
 import dev.freshet.RunOptions;
+import dev.freshet.fixtures.TestTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -76,6 +77,22 @@ class Scd2Test extends PipelineTestBase {
         RunOptions.defaults().acceptChange());
 
     assertThat(target.rows(BY_DAY)).containsExactly("1|1|2|a", "1|2|null|B");
+  }
+
+  @Test
+  void aVersionThatWasTakenOverEndsAfterItBegan() {
+    Pipeline pipeline = fromTable("id int, v varchar").strategy("scd2").key("id").build();
+    source
+        .commit(commit -> commit.at(day(1)).append("(1, 'a')"))
+        .commit(commit -> commit.at(day(2)).update("v = 'b'", "true"));
+    TestTable.create(
+            target.path(), "id int, v varchar, _valid_from timestamptz, _valid_to timestamptz")
+        .append("(1, 'a', '2024-01-05', null)");
+
+    freshet.run(pipeline, RunOptions.defaults().assumeVersion(1));
+
+    assertThat(target.rows(BY_DAY)).containsExactly("1|5|5|a", "1|5|null|b");
+    assertVerified(pipeline);
   }
 
   @Test
