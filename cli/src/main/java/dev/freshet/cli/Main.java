@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.freshet.Freshet;
 import dev.freshet.cli.print.Terminal;
+import dev.freshet.cli.start.Preload;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import java.io.BufferedOutputStream;
@@ -37,6 +38,7 @@ public final class Main {
         .putIfAbsent("org.slf4j.simpleLogger.defaultLogLevel", verbose ? "info" : "off");
     System.getProperties()
         .putIfAbsent("org.slf4j.simpleLogger.log.dev.freshet", verbose ? "debug" : "warn");
+    Preload.begin();
     System.exit(run(args, builder -> {}));
   }
 

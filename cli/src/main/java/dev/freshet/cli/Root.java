@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.freshet.Freshet;
 import dev.freshet.RunListener;
 import dev.freshet.cli.print.Terminal;
+import dev.freshet.cli.start.Preload;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -136,6 +137,7 @@ final class Root implements Runnable {
       builder.storage("s3.endpoint", s3Endpoint);
     }
     adjust.accept(builder);
+    Preload.awaitDriver();
     return builder.open();
   }
 

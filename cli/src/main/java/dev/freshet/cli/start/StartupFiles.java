@@ -56,11 +56,14 @@ public final class StartupFiles {
     }
     String classes = cache.resolve("classes.txt").toString();
     String archive = "-XX:SharedArchiveFile=" + cache.resolve("classes.jsa");
-    if (!java(options, "-XX:DumpLoadedClassList=" + classes, Rehearsal.class.getName())) {
+    if (java(options, "-XX:DumpLoadedClassList=" + classes, Rehearsal.class.getName())) {
+      if (java(options, "-Xshare:dump", "-XX:SharedClassListFile=" + classes, archive)) {
+        options.add(archive);
+      }
+      options.add("-D" + Preload.PROPERTY + "=true");
+    } else {
       // Perhaps programs may not run from this folder. Then the driver unpacks as it always does.
       options.set(1, jars().stream().map(Path::toString).collect(joining(File.pathSeparator)));
-    } else if (java(options, "-Xshare:dump", "-XX:SharedClassListFile=" + classes, archive)) {
-      options.add(archive);
     }
     Path draft = cache.resolve("options.tmp");
     Files.write(draft, options.stream().map(StartupFiles::quoted).toList());
