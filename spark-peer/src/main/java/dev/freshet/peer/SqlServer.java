@@ -51,6 +51,8 @@ public final class SqlServer {
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.driver.bindAddress", "127.0.0.1")
         .config("spark.sql.session.timeZone", "UTC")
+        // Otherwise filters pass through java.sql.Date, which has no 5 to 14 October 1582.
+        .config("spark.sql.datetime.java8API.enabled", true)
         .config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
         .config(
             "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")

@@ -49,7 +49,7 @@ public final class FreshetWorker {
   }
 
   private void scan(Path table) {
-    throw new UnsupportedOperationException("no scan of " + table + " yet");
+    freshet.query(table.toString(), "select max(hash(*columns(*))) from t").forEach(row -> {});
   }
 
   /** The first load's query, straight from Parquet to Parquet, with no Delta and no checks. */

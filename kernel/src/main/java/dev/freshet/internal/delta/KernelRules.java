@@ -58,7 +58,10 @@ public final class KernelRules {
           "delta.identity.start",
           "identityColumns",
           "CURRENT_DEFAULT",
-          "allowColumnDefaults");
+          "allowColumnDefaults",
+          // No table feature stands for this, but Spark enforces it and relies on it.
+          "__CHAR_VARCHAR_TYPE_STRING",
+          "char or varchar length limits");
 
   private KernelRules() {}
 
