@@ -270,6 +270,51 @@ class RevisedLookupsTest {
         .containsExactly("1001|7", "1002|7", "1003|8", "1004|7", "2000|7");
   }
 
+  @Test
+  void aRevisedHourReadsLittleOfTheSourceAndOfTheTargetsRandomKeys() {
+    source.commit(
+        c ->
+            IntStream.range(1, 25)
+                .forEach(
+                    day ->
+                        c.append(
+                            "select 5000 * %1$d + range, 'k1', 'k1', timestamptz '2024-01-01' + to_days(%1$d) + to_seconds(range * 17), hash(range) %% 99999 from range(5000)"
+                                .formatted(day))));
+    Pipeline pipeline =
+        pipeline("select md5(id::varchar) as id, t::date as day, t, amount, price " + HOURLY)
+            .target(Target.delta(target().location()).partitionBy("day"))
+            .build();
+    long whole = FRESHET.run(pipeline).bytesRead();
+
+    prices.append("('k1', '2024-01-09 00:00', null, 7)");
+    RunReport report = FRESHET.run(pipeline);
+
+    assertThat(report.rowsUpdated()).isEqualTo(212);
+    assertThat(report.bytesRead()).isBetween(1L, whole / 4);
+    assertThat(
+            target()
+                .query(
+                    "select count(*), count(*) filter (price = 7) from t where day = '2024-01-09'"))
+        .containsExactly("5000|212");
+  }
+
+  @Test
+  void aRowThatIsNotWhereItsValuesPointIsStillFound() {
+    source.append("select range + 1000, 'k1', 'k1', '2024-01-01', 1 from range(120000)");
+    Pipeline pipeline =
+        pipeline("select md5(id::varchar) as id, price " + HOURLY)
+            .lookup("prices", Lookup.delta(prices.location()).restate(false))
+            .build();
+    FRESHET.run(pipeline);
+
+    prices.update("price = 999", "price = 10");
+    source.delete("id = 5000");
+
+    assertThat(FRESHET.run(pipeline).rowsDeleted()).isEqualTo(1);
+    assertThat(target().query("select count(*) from t where id = md5('5000')"))
+        .containsExactly("0");
+  }
+
   private Pipeline.Builder pipeline(String sql) {
     return Pipeline.builder("enrich")
         .source(Source.delta(source.location()))

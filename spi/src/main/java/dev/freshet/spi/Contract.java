@@ -21,7 +21,9 @@ public final class Contract {
      * A whole load into an empty target writes the output as it is and no state, provided that no
      * two rows share a unit. The engine may then stream the rows without asking for a plan.
      */
-    COPIES_DISTINCT_UNITS
+    COPIES_DISTINCT_UNITS,
+    /** Its target never holds two rows of one unit, so a search may end at the first. */
+    ONE_ROW_PER_UNIT
   }
 
   private final Feed feed;

@@ -23,7 +23,8 @@ import java.util.function.UnaryOperator;
 record TableMerge(Keyed keyed) implements Binding {
   @Override
   public Contract contract() {
-    Contract contract = keyed.contract(Feed.SUMMED, keyed.request().output());
+    Contract contract =
+        keyed.contract(Feed.SUMMED, keyed.request().output()).with(Trait.ONE_ROW_PER_UNIT);
     if (keyed.followsDelta()) {
       contract = new Copies(keyed.key()).declare(contract);
     }

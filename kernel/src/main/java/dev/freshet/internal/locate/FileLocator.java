@@ -9,6 +9,7 @@ import dev.freshet.spi.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Rules files out by partition and statistics, then asks the key index, and reads the unit's
@@ -17,8 +18,10 @@ import java.util.Optional;
 public final class FileLocator implements Locator {
   private final Scans scans;
   private final KeyIndex index;
+  private final Hints hints;
 
-  public FileLocator(Scans scans, KeyIndex index) {
+  public FileLocator(Scans scans, KeyIndex index, Hints hints) {
+    this.hints = hints;
     this.scans = scans;
     this.index = index;
   }
@@ -37,21 +40,16 @@ public final class FileLocator implements Locator {
     List<String> queries = new ArrayList<>();
     if (!unread.isEmpty() && !unit.isEmpty()) {
       IndexProbe probe = new IndexProbe(scans, index, table, unit, stored.owned());
+      Optional<String> hinted =
+          probe.hasAll(unread) ? Optional.empty() : whereHinted(stored, units, bounds, unread);
+      if (hinted.isPresent()) {
+        return hinted;
+      }
       unread = probe.take(unread, session.count(units));
       probe.matches(units).ifPresent(queries::add);
     }
     if (!unread.isEmpty()) {
-      queries.add(
-          Sql.of(
-                  """
-          select _fr_sought.*, _fr_stored._fr_row
-          from (select * from {stored} where {bounds}) _fr_stored
-          join {units} _fr_sought on {same}""")
-              .with("stored", stored.scan(unread, unit, stored.owned()))
-              .with("bounds", bounds.condition(table.schema(), unit))
-              .with("units", units)
-              .with("same", Sql.same("_fr_stored", "_fr_sought", unit))
-              .build());
+      queries.add(scan(stored, units, bounds, unread, unit));
     }
     return queries.stream().reduce((first, second) -> first + " union all " + second);
   }
@@ -59,5 +57,41 @@ public final class FileLocator implements Locator {
   @Override
   public String all(StoredRows stored) {
     return stored.scanScope(stored.columns());
+  }
+
+  /** The matches, if all units are found where the hints point. */
+  private Optional<String> whereHinted(
+      StoredRows stored, String units, Bounds bounds, List<Integer> candidates) {
+    Session session = scans.session();
+    FileSet table = stored.table();
+    long wanted = session.count(units);
+    return hints
+        .narrowest(
+            session, table.with(candidates.stream().map(table.files()::get).toList()), wanted)
+        .map(
+            hint -> {
+              Bounds both = bounds.and(hint.bounds());
+              List<Column> read =
+                  Stream.concat(stored.unit().stream(), Stream.of(hint.column()))
+                      .distinct()
+                      .toList();
+              return session.materialize(scan(stored, units, both, stored.candidates(both), read));
+            })
+        .filter(found -> session.count(found) == wanted)
+        .map(found -> "select * from " + found);
+  }
+
+  private static String scan(
+      StoredRows stored, String units, Bounds bounds, List<Integer> files, List<Column> read) {
+    return Sql.of(
+            """
+    select _fr_sought.*, _fr_stored._fr_row
+    from (select * from {stored} where {bounds}) _fr_stored
+    join {units} _fr_sought on {same}""")
+        .with("stored", stored.scan(files, read, stored.owned()))
+        .with("bounds", bounds.condition(stored.table().schema(), read))
+        .with("units", units)
+        .with("same", Sql.same("_fr_stored", "_fr_sought", stored.unit()))
+        .build();
   }
 }

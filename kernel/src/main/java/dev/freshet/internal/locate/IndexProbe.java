@@ -44,6 +44,11 @@ final class IndexProbe {
         Layout.digest(table.schema(), owned.columnsWith(unit)) + unit.size() + owned.condition();
   }
 
+  /** Whether every candidate has its index already. */
+  boolean hasAll(List<Integer> candidates) {
+    return candidates.stream().allMatch(file -> index.find(key(file)).isPresent());
+  }
+
   /** Takes on the candidates that have an index or deserve one, and returns the rest. */
   List<Integer> take(List<Integer> candidates, long units) {
     long rows =

@@ -4,10 +4,14 @@ import dev.freshet.internal.delta.DataFile;
 import dev.freshet.internal.delta.FileSet;
 import dev.freshet.internal.delta.Schema;
 import dev.freshet.internal.locate.FileLocator;
+import dev.freshet.internal.locate.Hints;
 import dev.freshet.internal.locate.StoredRows;
 import dev.freshet.internal.plan.OutputRows;
 import dev.freshet.internal.plan.PlannedLoad;
+import dev.freshet.internal.plan.Program;
 import dev.freshet.spi.Column;
+import dev.freshet.spi.Contract;
+import dev.freshet.spi.Load;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +20,13 @@ import java.util.Map;
 record Tables(Attempt attempt, Setup setup, OutputRows rows) {
   /** What the target really holds, by the schema that it is about to have. */
   StoredRows target() {
-    return stored(targetFiles(), setup.program().contract().target());
+    Program program = setup.program();
+    Hints hints =
+        rows.kind() == Load.Kind.CHANGES && program.contract().has(Contract.Trait.ONE_ROW_PER_UNIT)
+            ? new Hints(
+                "(from " + rows.relation() + " where _fr_count < 0)", program.request().compared())
+            : Hints.NONE;
+    return stored(targetFiles(), program.contract().target(), hints);
   }
 
   FileSet targetFiles() {
@@ -52,20 +62,22 @@ record Tables(Attempt attempt, Setup setup, OutputRows rows) {
     Run run = attempt.run();
     Map<String, StoredRows> states = new LinkedHashMap<>();
     stateFiles()
-        .forEach((name, files) -> states.put(name, stored(files, files.schema().columns())));
+        .forEach(
+            (name, files) -> states.put(name, stored(files, files.schema().columns(), Hints.NONE)));
     StoredRows target =
         setup.shape().rewrite() == TargetShape.Rewrite.NOTHING
             ? target()
-            : stored(targetFiles().with(List.of()), setup.program().contract().target());
+            : stored(
+                targetFiles().with(List.of()), setup.program().contract().target(), Hints.NONE);
     return new PlannedLoad(
         run.session(), setup.program(), rows, run.intent().rebuilds(), target, states);
   }
 
-  private StoredRows stored(FileSet files, List<Column> columns) {
+  private StoredRows stored(FileSet files, List<Column> columns, Hints hints) {
     Run run = attempt.run();
     return new StoredRows(
         run.scans(),
-        new FileLocator(run.scans(), run.engine().keyIndex()),
+        new FileLocator(run.scans(), run.engine().keyIndex(), hints),
         files,
         columns,
         setup.program().unitOf(columns),

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,6 +40,7 @@ public final class Query {
   private final List<Term> terms;
   private final List<Term> shaping;
   private final Map<String, Set<Field>> used = new HashMap<>();
+  private final Set<Map<String, String>> provenGroups = ConcurrentHashMap.newKeySet();
 
   private Query(
       String subject,
@@ -219,6 +221,9 @@ public final class Query {
    * @throws FreshetException {@code SQL_CROSSES_GROUPS}
    */
   public void requireWithinGroups(Session session, Map<String, String> groupBy) {
+    if (provenGroups.contains(groupBy)) {
+      return;
+    }
     Map<String, Term> groups = new LinkedHashMap<>();
     groupBy.forEach(
         (column, sql) ->
@@ -227,6 +232,7 @@ public final class Query {
                 RowExpression.parse(session, sql, "group_by." + column)
                     .bind(session, fields(SOURCE))));
     new GroupLocality(groups, subject).require(root, this::term);
+    provenGroups.add(Map.copyOf(groupBy));
   }
 
   /** The source column that an output column copies unchanged, if there is one. */

@@ -3,6 +3,7 @@ package dev.freshet.internal.sql;
 import static dev.freshet.internal.sql.ParseTree.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.freshet.internal.delta.Cache;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.spi.ErrorCode;
@@ -13,6 +14,9 @@ import java.util.Set;
 
 /** A user's expression over one row, such as a group or a predicate. */
 public final class RowExpression {
+  /** Expressions are short, and each run asks for the same ones. */
+  private static final Cache<String, JsonNode> TREES = Cache.ofSize(256);
+
   private final String sql;
   private final JsonNode query;
   private final String subject;
@@ -32,8 +36,8 @@ public final class RowExpression {
     String subject = "the expression in '" + field + "'";
     String sql = SqlText.read(expression, Map.of(), subject).executable();
     // Both forms must parse, so the text can neither close our parenthesis nor go on past its end.
-    JsonNode bare = ParseTree.of(session, "select " + sql, subject);
-    JsonNode query = ParseTree.of(session, "select (" + sql + ") from " + Query.SOURCE, subject);
+    JsonNode bare = tree(session, "select " + sql, subject);
+    JsonNode query = tree(session, "select (" + sql + ") from " + Query.SOURCE, subject);
     JsonNode item = query.path("select_list").path(0);
     if (bare.path("select_list").size() != 1
         || !text(bare.path("from_table"), "type").equals("EMPTY")) {
@@ -58,7 +62,7 @@ public final class RowExpression {
     String subject = "the expression " + expression;
     String sql = "(" + SqlText.read(expression, Map.of(), subject).executable() + ")";
     return new RowExpression(
-        sql, ParseTree.of(session, "select " + sql + " from " + Query.SOURCE, subject), subject);
+        sql, tree(session, "select " + sql + " from " + Query.SOURCE, subject), subject);
   }
 
   /** The expression in parentheses, without comments. */
@@ -92,6 +96,10 @@ public final class RowExpression {
                   "Compute it from the row alone.");
             });
     return term;
+  }
+
+  private static JsonNode tree(Session session, String sql, String subject) {
+    return TREES.get(sql, () -> ParseTree.of(session, sql, subject));
   }
 
   private static FreshetException invalid(String problem) {
