@@ -122,7 +122,7 @@ class SparkValuesTest extends WithSpark {
     runAsCronWould("Pacific/Chatham", "tr");
     spark("insert overwrite $source select * from " + scalarRows() + " where id <> 0");
 
-    runAsCronWould("America/St_Johns", "ar");
+    runAsCronWould("America/St_Johns", "de");
 
     assertThat(sparkRows("select * from delta.`" + folder + "/größe/目標`"))
         .hasSize(3)

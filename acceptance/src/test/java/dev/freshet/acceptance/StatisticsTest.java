@@ -2,6 +2,7 @@ package dev.freshet.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.Freshet;
 import dev.freshet.Pipeline;
 import dev.freshet.RunOptions;
 import dev.freshet.Target;
@@ -11,6 +12,7 @@ import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.Sql;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -152,5 +154,54 @@ class StatisticsTest extends SourceAndTarget {
     run();
 
     assertThat(target.rows()).containsExactly("1|2024-01-01 00:00:00.123456");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"tr-TR", "de-DE", "sv-SE", "th-TH-u-ca-buddhist"})
+  void noResultDependsOnTheDefaultLocale(String tag) {
+    defineSource("ID int, DAY date, PRICE decimal(5,2)")
+        .create(commit -> commit.append("(1, '2024-01-31', 1.5), (2, '2024-01-31', 2.5)"));
+    Pipeline pipeline =
+        copy()
+            .target(
+                target()
+                    .partitionBy("day")
+                    .changeFeed(true)
+                    .property("delta.checkpointInterval", "1"))
+            .build();
+    Locale usual = Locale.getDefault();
+    Locale.setDefault(Locale.forLanguageTag(tag));
+    try {
+      freshet.run(pipeline);
+      source.update("price = 3.25", "id = 2");
+      assertThat(freshet.run(pipeline).warnings()).isEmpty();
+      freshet.maintain(pipeline);
+      try (Freshet cold = Freshet.open()) {
+        assertThat(cold.verify(pipeline).matches()).isTrue();
+      }
+    } finally {
+      Locale.setDefault(usual);
+    }
+
+    assertThat(target.rows()).containsExactly("1|2024-01-31|1.50", "2|2024-01-31|3.25");
+    assertThat(target.path().resolve("_delta_log"))
+        .isDirectoryContaining("regex:.*/[0-9]{20}\\.checkpoint\\.parquet");
+  }
+
+  @Test
+  void aLocaleWithOtherDigitsIsRefusedWithItsRemedy() {
+    createSource("(1, 'a')");
+    Locale usual = Locale.getDefault();
+    Locale.setDefault(Locale.forLanguageTag("ar-EG"));
+    try {
+      assertRefused(ErrorCode.INVALID_ARGUMENT, this::run)
+          .hasMessageContaining("Locale.Category.FORMAT");
+      Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT);
+      run();
+    } finally {
+      Locale.setDefault(usual);
+    }
+
+    assertThat(target.rows()).containsExactly("1|a");
   }
 }

@@ -3,6 +3,7 @@ package dev.freshet.internal.delta;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.freshet.internal.storage.Storage;
+import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.data.FilteredColumnarBatch;
@@ -21,11 +22,13 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.text.DecimalFormatSymbols;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -119,7 +122,21 @@ final class KernelLog {
     return texts;
   }
 
+  /** Kernel spells the log's file names in the digits of the default locale. */
+  private static void requireAsciiDigits() {
+    Locale locale = Locale.getDefault(Locale.Category.FORMAT);
+    if (DecimalFormatSymbols.getInstance(locale).getZeroDigit() != '0') {
+      throw new FreshetException(
+          ErrorCode.INVALID_ARGUMENT,
+          "Delta Kernel cannot read a log while the JVM formats numbers in the digits of "
+              + locale.toLanguageTag()
+              + ".",
+          "Call Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT) first, or start Java with -Duser.language.format=en.");
+    }
+  }
+
   private <T> T translated(Callable<T> work) {
+    requireAsciiDigits();
     try {
       return work.call();
     } catch (Exception e) {
