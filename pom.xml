@@ -25,6 +25,7 @@
     <module>fixtures</module>
     <module>strategies</module>
     <module>cli</module>
+    <module>spark</module>
     <module>spark-peer</module>
     <module>bench</module>
     <module>acceptance</module>

@@ -10,6 +10,7 @@ import dev.freshet.internal.duck.Database;
 import dev.freshet.internal.duck.Settings;
 import dev.freshet.internal.inspect.Statuses;
 import dev.freshet.internal.inspect.TableReader;
+import dev.freshet.internal.run.Clusters;
 import dev.freshet.internal.run.Engine;
 import dev.freshet.internal.run.Faults;
 import dev.freshet.internal.run.Plugins;
@@ -355,7 +356,9 @@ public final class Freshet implements AutoCloseable {
       Database database = new Database(new Settings(memory, threads, tempFolder));
       Failed failures = new Failed();
       List<RunListener> all = Stream.concat(listeners.stream(), Stream.of(failures)).toList();
-      return new Freshet(new Engine(database, storage, found, clock, all), failures);
+      return new Freshet(
+          new Engine(database, storage, found, clock, all, Clusters.of(this, storageSettings)),
+          failures);
     }
   }
 }

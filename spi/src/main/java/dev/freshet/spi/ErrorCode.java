@@ -146,6 +146,9 @@ public record ErrorCode(String name, Kind kind) implements Serializable {
   /** A command or a database did not deliver an extract. */
   public static final ErrorCode EXTRACT_FAILED = new ErrorCode("EXTRACT_FAILED", Kind.RETRYABLE);
 
+  /** A cluster could not finish a job. */
+  public static final ErrorCode CLUSTER_FAILED = new ErrorCode("CLUSTER_FAILED", Kind.RETRYABLE);
+
   /** Other writers kept committing first. */
   public static final ErrorCode CONFLICT = new ErrorCode("CONFLICT", Kind.RETRYABLE);
 

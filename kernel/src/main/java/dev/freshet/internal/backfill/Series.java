@@ -30,7 +30,6 @@ final class Series {
   private static final int STREAK = 3;
 
   private static final int MOST_NAMED = 10;
-  private static final int CHUNKS_AT_ONCE = 1;
 
   private final Engine engine;
   private final Pipeline pipeline;
@@ -83,7 +82,7 @@ final class Series {
             .target()
             .filter(target -> target.schema().find(settings().column()).isPresent())
             .isPresent();
-    return shaped && !sum.chunks().isEmpty() ? CHUNKS_AT_ONCE : 1;
+    return shaped && !sum.chunks().isEmpty() ? engine.chunksAtOnce() : 1;
   }
 
   void loadAll(List<Interval> chunks, Function<Interval, Report> loader) {

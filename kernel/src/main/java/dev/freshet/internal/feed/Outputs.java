@@ -15,7 +15,6 @@ import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +29,7 @@ public final class Outputs {
   private final Session session;
   private final Program program;
   private final LookupInputs lookups;
+  private long read;
   private long restated;
 
   public Outputs(Session session, Program program, LookupInputs lookups) {
@@ -38,9 +38,49 @@ public final class Outputs {
     this.lookups = lookups;
   }
 
-  /** Source rows that were read beside the changed ones, for a revised lookup or a group. */
-  public long rowsReadBesides() {
-    return restated;
+  /**
+   * The changed source rows that were read, and those read beside them for a revised lookup or a
+   * group.
+   */
+  public long rowsRead() {
+    return read + restated;
+  }
+
+  /**
+   * The rows for the strategy.
+   *
+   * @param source asked for only if the reading needs more than the changes
+   * @param signedRows the rows of the reading's commits
+   * @param scope the stored rows that a whole source stands for
+   */
+  public OutputRows of(
+      Reading reading, Supplier<Input> source, Supplier<String> signedRows, Scope scope) {
+    Stamp newest = reading.newest();
+    if (!reading.form().readsCommits()) {
+      String rows = source.get().all();
+      return OutputRows.whole(scope.isAll() ? whole(rows) : bounded(rows), newest, scope)
+          .as(reading.form().kind());
+    }
+    SourceChanges changes = SourceChanges.read(session, reading, signedRows.get());
+    read += changes.read();
+    return switch (reading.form()) {
+      case REPLAY ->
+          replayed(source.get(), changes, reading.earlier().get(0), reading.stamps(), newest);
+      case PER_COMMIT ->
+          perCommit(
+              source, changes, reading.earlier().stream().findFirst(), reading.stamps(), newest);
+      case GROUPS -> groups(source.get(), changes, newest);
+      default -> summed(source, changes, newest);
+    };
+  }
+
+  /** At least the source rows whose output the revision of lookups can change. */
+  public String affected(Input source, List<Column> columns) {
+    return "(select "
+        + Sql.names(columns)
+        + " from "
+        + program.lookups().affected(session, source, lookups.now(), lookups.revisions())
+        + ")";
   }
 
   /** The output over any source rows, with the lookups whole. */
@@ -57,7 +97,7 @@ public final class Outputs {
   }
 
   /** For {@link Feed#SUMMED}: retracts the removed rows' output and applies the added rows'. */
-  public OutputRows summed(Supplier<Input> source, SourceChanges changes, Stamp stamp) {
+  private OutputRows summed(Supplier<Input> source, SourceChanges changes, Stamp stamp) {
     String signed;
     if (lookups.revisions().isEmpty()) {
       signed = signed(changes, bound(changes.table(), lookups.now()));
@@ -85,7 +125,7 @@ public final class Outputs {
    *
    * @param commits the stamp of each commit with changes
    */
-  public OutputRows perCommit(
+  private OutputRows perCommit(
       Supplier<Input> source,
       SourceChanges changes,
       Optional<Stamp> revision,
@@ -114,7 +154,7 @@ public final class Outputs {
    *
    * @param base the stamp of those earlier rows
    */
-  public OutputRows replayed(
+  private OutputRows replayed(
       Input source, SourceChanges changes, Stamp base, List<Stamp> commits, Stamp newest) {
     SourceChanges net = changes.summed(session);
     String earlier =
@@ -131,22 +171,12 @@ public final class Outputs {
   /**
    * For {@link Feed#GROUPS}: the whole output of each group that the changes or a revision touch.
    */
-  public OutputRows groups(Input source, SourceChanges changes, Stamp stamp) {
+  private OutputRows groups(Input source, SourceChanges changes, Stamp stamp) {
     String touched = "select " + Sql.names(changes.columns()) + " from " + changes.table();
     if (!lookups.revisions().isEmpty()) {
-      touched += " union all from " + affected(source, changes);
+      touched += " union all from " + affected(source, changes.columns());
     }
-    Map<String, String> expressions = new LinkedHashMap<>();
-    program
-        .unit()
-        .forEach(
-            column ->
-                expressions.put(
-                    column.name(),
-                    "("
-                        + program.unitExpressions().get(column.name())
-                        + "\n)::"
-                        + column.type().sql()));
+    Map<String, String> expressions = program.unitExpressions();
     String groups =
         session.materialize(
             "select distinct "
@@ -167,7 +197,7 @@ public final class Outputs {
   }
 
   /** No change at all. */
-  public OutputRows none(Stamp stamp) {
+  private OutputRows none(Stamp stamp) {
     return new OutputRows(
         Load.Kind.CHANGES,
         stamp.on(Field.noRows(Field.of(program.request().output())), "1"),
@@ -238,17 +268,9 @@ public final class Outputs {
   private String unchangedAndAffected(Input source, SourceChanges changes) {
     String rows =
         session.materialize(
-            "from " + affected(source, changes) + " except all from " + changes.added());
+            "from " + affected(source, changes.columns()) + " except all from " + changes.added());
     restated += session.count(rows);
     return rows;
-  }
-
-  private String affected(Input source, SourceChanges changes) {
-    return "(select "
-        + Sql.names(changes.columns())
-        + " from "
-        + program.lookups().affected(session, source, lookups.now(), lookups.revisions())
-        + ")";
   }
 
   private String together(String first, String second) {

@@ -108,8 +108,14 @@ public final class StoredRows implements Stored {
     return owned;
   }
 
-  public long filesProbed() {
-    return probed.cardinality();
+  /** The places of the files that could not be ruled out. */
+  public BitSet probed() {
+    return probed;
+  }
+
+  /** What the load is about, within what is owned. */
+  public Scope scope() {
+    return scope;
   }
 
   /** The row numbers that a query of {@link Stored#ROW} gives, by the file's place. */
@@ -169,7 +175,7 @@ public final class StoredRows implements Stored {
   }
 
   /** The places of the files that may hold an owned row within the bounds. */
-  List<Integer> candidates(Bounds bounds) {
+  public List<Integer> candidates(Bounds bounds) {
     Predicate<DataFile> mayMatch = owned.bounds().and(bounds).test(table.schema());
     List<Integer> files =
         IntStream.range(0, table.files().size())

@@ -128,7 +128,12 @@ public final class Program {
   public Map<String, String> unitExpressions() {
     Map<String, String> expressions = new LinkedHashMap<>();
     Iterator<String> stated = contract.unit().values().iterator();
-    unit().forEach(column -> expressions.put(column.name(), asStored(stated.next(), column)));
+    unit()
+        .forEach(
+            column ->
+                expressions.put(
+                    column.name(),
+                    asStored("(" + stated.next() + "\n)::" + column.type().sql(), column)));
     return expressions;
   }
 
@@ -170,9 +175,7 @@ public final class Program {
     boolean canBeEmpty =
         column.type() == ColumnType.Primitive.STRING
             || column.type() == ColumnType.Primitive.BINARY;
-    return canBeEmpty && partitions.contains(column)
-        ? "nullif((" + value + "\n)::" + column.type().sql() + ", '')"
-        : value;
+    return canBeEmpty && partitions.contains(column) ? "nullif(" + value + ", '')" : value;
   }
 
   private static Column stored(Field field, Optional<Schema> target) {

@@ -138,6 +138,10 @@ public record Progress(
     return json.toString();
   }
 
+  public Progress at(Position other) {
+    return new Progress(targetId, written, fingerprint, columns, claim, other, lookups, states);
+  }
+
   public Progress writtenIn(long version) {
     return new Progress(targetId, version, fingerprint, columns, claim, position, lookups, states);
   }

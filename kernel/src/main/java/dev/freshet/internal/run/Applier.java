@@ -1,182 +1,255 @@
 package dev.freshet.internal.run;
 
+import dev.freshet.internal.apply.Comparison;
+import dev.freshet.internal.apply.Destination;
+import dev.freshet.internal.apply.Edits;
+import dev.freshet.internal.apply.Outcome;
+import dev.freshet.internal.apply.Planner;
+import dev.freshet.internal.apply.Rewrite;
+import dev.freshet.internal.cluster.Brief;
+import dev.freshet.internal.cluster.Spread;
 import dev.freshet.internal.delta.DataFile;
-import dev.freshet.internal.delta.Definition;
 import dev.freshet.internal.delta.FileActions;
+import dev.freshet.internal.delta.FileSet;
+import dev.freshet.internal.delta.Schema;
+import dev.freshet.internal.delta.Snapshot;
+import dev.freshet.internal.feed.Outputs;
+import dev.freshet.internal.feed.Reading;
+import dev.freshet.internal.feed.SourceData;
+import dev.freshet.internal.locate.FileLocator;
 import dev.freshet.internal.locate.SharedUnits;
-import dev.freshet.internal.locate.StoredRows;
 import dev.freshet.internal.plan.OutputRows;
-import dev.freshet.internal.plan.PlannedLoad;
-import dev.freshet.internal.plan.Program;
 import dev.freshet.internal.scan.Scope;
-import dev.freshet.internal.write.ParquetWriter.Amount;
-import dev.freshet.internal.write.Remover;
-import dev.freshet.internal.write.StateWriter;
-import dev.freshet.internal.write.TargetWriter;
+import dev.freshet.internal.write.ParquetWriter;
 import dev.freshet.internal.write.Written;
-import dev.freshet.spi.Contract;
-import dev.freshet.spi.Edit;
 import dev.freshet.spi.ErrorCode;
-import dev.freshet.spi.Feed;
 import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Load;
-import dev.freshet.spi.Plan;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 
-/** Has the strategy plan a batch, and writes the files that the plan calls for. */
+/** Does a batch's work, in this process or on the cluster, up to the commit. */
 final class Applier {
-  private static final long MOST_ROWS_PER_FILE = 2_000_000;
-
   private final Attempt attempt;
   private final Run run;
   private final Setup setup;
-  private final OutputRows rows;
-  private final Tables tables;
-  private final Definition definition;
-  private final TargetWriter writer;
+  private final Work work;
+  private final Destination destination;
 
-  Applier(Attempt attempt, Setup setup, OutputRows rows) {
+  Applier(Attempt attempt, Setup setup, Work work) {
     this.attempt = attempt;
     this.run = attempt.run();
     this.setup = setup;
-    this.rows = rows;
-    this.tables = new Tables(attempt, setup, rows);
-    this.definition = setup.shape().definition();
-    Program program = setup.program();
-    this.writer =
-        new TargetWriter(
-            run.session(),
-            attempt.made(),
-            definition,
-            new TargetWriter.Rules(
-                run.pipeline().toString(),
-                program.contract().target(),
-                program.pairedBy(),
-                setup.ownership().scope()));
-  }
-
-  Staged apply(List<Supplier<String>> shards) {
-    run.begin("plan");
-    PlannedLoad load = tables.load();
-    Map<String, List<DataFile>> states = new TreeMap<>();
-    load.states().forEach((name, state) -> states.put(name, state.table().files()));
-    if (rows.kind() == Load.Kind.CHANGES && rows.count().orElse(1) == 0) {
-      return new Staged(finish(load.target(), Written.nothing()), states);
-    }
-    Optional<Written> copied = canCopy(load) ? copy(shards) : Optional.empty();
-    if (copied.isPresent()) {
-      return new Staged(finish(load.target(), copied.get()), states);
-    }
-    Plan plan = load.plan();
-    StoredRows target = load.target();
-    Edit edit = plan.target();
-    if (setup.shape().rewrite() == TargetShape.Rewrite.OWNED_ROWS) {
-      target =
-          new Tables(
-                  attempt,
-                  setup,
-                  new OutputRows(
-                      rows.kind(), rows.relation(), rows.newest(), Scope.ALL, rows.count()))
-              .target();
-      edit = edit.removing("select _fr_row from " + target.scanScope(List.of()));
-    }
-    run.begin("write");
-    if (!run.writes()) {
-      return new Staged(finish(target, writer.count(target, edit)), states);
-    }
-    Amount amount =
-        rows.count().orElse(run.report().rowsRead()) > MOST_ROWS_PER_FILE
-            ? Amount.UNBOUNDED
-            : Amount.BOUNDED;
-    FileActions files =
-        finish(target, writer.write(target, edit, amount, rows.kind() == Load.Kind.CHANGES));
-    StateWriter stateWriter = new StateWriter(run.scans(), attempt.made());
-    plan.states()
+    this.work = work;
+    Rewrite rewrite = setup.shape().rewrite();
+    boolean startsOver =
+        run.intent() == Intent.REBUILD && (work.scope().isAll() || rewrite != Rewrite.NOTHING);
+    Map<String, FileSet> states = new LinkedHashMap<>();
+    setup
+        .program()
+        .contract()
+        .states()
         .forEach(
-            (name, change) ->
+            (name, columns) ->
                 states.put(
                     name,
-                    stateWriter.finish(
-                        load.state(name).table(),
-                        stateWriter.write(load.state(name), change, amount))));
-    return new Staged(files, states);
+                    new FileSet(
+                        run.target(),
+                        Schema.of(columns),
+                        startsOver ? List.of() : attempt.stateFiles(name))));
+    FileSet target =
+        new FileSet(
+            run.target(),
+            setup.shape().definition().schema(),
+            rewrite == Rewrite.WHOLE_TABLE ? List.of() : filesBefore());
+    this.destination =
+        new Destination(
+            setup.shape().definition(),
+            rewrite,
+            setup.ownership().scope(),
+            target,
+            states,
+            run.intent().rebuilds());
   }
 
-  private boolean canCopy(PlannedLoad load) {
-    return run.writes()
-        && rows.kind() != Load.Kind.CHANGES
-        && setup.program().contract().has(Contract.Trait.COPIES_DISTINCT_UNITS)
-        && setup.program().contract().feed() != Feed.COMMIT_ORDER
-        && setup.shape().rewrite() != TargetShape.Rewrite.OWNED_ROWS
-        && load.target().isEmpty()
-        && load.states().values().stream().allMatch(StoredRows::isEmpty);
+  Outcome apply() {
+    Map<String, List<DataFile>> states = new TreeMap<>();
+    destination.states().forEach((name, state) -> states.put(name, state.files()));
+    Outcome outcome =
+        Outcome.ofFiles(FileActions.NONE, states)
+            .plus(spread().map(Spread::apply).orElseGet(this::applyHere));
+    if (destination.rewrite() == Rewrite.WHOLE_TABLE) {
+      outcome =
+          outcome.plus(
+              new Outcome(
+                  new FileActions(List.of(), filesBefore(), List.of()),
+                  Map.of(),
+                  0,
+                  0,
+                  attempt.countIn(Scope.ALL),
+                  0,
+                  new BitSet()));
+    }
+    if (outcome.removed() > 0 && destination.definition().isAppendOnly()) {
+      throw new FreshetException(
+          ErrorCode.CONSTRAINT_VIOLATED,
+          run.pipeline()
+              + " would update or delete "
+              + outcome.removed()
+              + " rows of "
+              + run.target()
+              + ", which is append-only.",
+          "Nothing was written. Use the strategy 'append' or 'insert-only', or turn delta.appendOnly off.");
+    }
+    Report report = run.report();
+    if (work.reading().form().kind() == Load.Kind.CHANGES
+        || work.reading().form() == Reading.Form.GROUPS) {
+      report.setRowsRead(outcome.read());
+    }
+    report.setProbed(filesBefore().size(), outcome.probed().cardinality());
+    report.setWritten(
+        outcome.added(),
+        outcome.removed(),
+        outcome.updated(),
+        outcome.target().adds().stream().filter(file -> file.deletionVector() == null).count());
+    return outcome;
+  }
+
+  Comparison compare() {
+    return spread()
+        .map(Spread::compare)
+        .orElseGet(() -> Comparison.of(planner().load(rows(outputs()))));
+  }
+
+  private Outcome applyHere() {
+    Planner planner = planner();
+    Outputs outputs = outputs();
+    if (run.writes()
+        && work.where().isEmpty()
+        && Planner.canCopy(setup.program(), destination, work.reading())) {
+      Optional<Written> copied = copy(planner, outputs);
+      if (copied.isPresent()) {
+        return Outcome.of(Edits.ofTarget(copied.get()), 0);
+      }
+    }
+    run.begin("sql");
+    OutputRows all = rows(outputs);
+    run.begin("plan");
+    OutputRows rows = work.where().map(where -> planner.narrowed(all, where)).orElse(all);
+    Edits planned =
+        planner.edit(
+            rows,
+            Planner.amountOf(run.report().rowsRead()),
+            run.writes(),
+            () -> run.begin("write"));
+    Map<String, Written> tables = new HashMap<>(planned.tables());
+    if (destination.rewrite() == Rewrite.OWNED_ROWS) {
+      Written both = planned.target().plus(planner.clear(run.writes()));
+      tables.put(
+          Destination.TARGET,
+          both.files().changeFiles().isEmpty()
+              ? both
+              : both.withChangeFiles(planner.insertsOf(both.files().adds())));
+    }
+    Outcome outcome = Outcome.of(new Edits(tables, planned.probed()), outputs.rowsRead());
+    run.begin("mask");
+    for (Map.Entry<String, Written> table :
+        run.writes() ? tables.entrySet() : Set.<Map.Entry<String, Written>>of()) {
+      outcome =
+          outcome.plus(
+              Outcome.ofRemovals(
+                  run.scans(), attempt.made(), destination, table.getKey(), table.getValue()));
+    }
+    return outcome;
   }
 
   /**
    * Streams the rows into files in the hope that no two share a unit. Empty, with nothing left
    * behind, if two do.
    */
-  private Optional<Written> copy(List<Supplier<String>> shards) {
+  private Optional<Written> copy(Planner planner, Outputs outputs) {
     run.begin("write");
     List<DataFile> files = new ArrayList<>();
-    if (shards.isEmpty()) {
+    if (work.source().get() instanceof SourceData.Stored stored
+        && setup.program().request().isRowWise()) {
+      // File by file keeps the source's order, and with it the statistics that later runs prune by.
+      List<SourceData.Stored> shards = stored.split(ParquetWriter.FILE_BYTES);
+      for (int i = 0; i < shards.size(); i++) {
+        run.advance(i, shards.size());
+        files.addAll(
+            planner.copy(
+                outputs.bounded(shards.get(i).input(run.scans()).all()),
+                ParquetWriter.Amount.BOUNDED));
+      }
+    } else {
       files.addAll(
-          writer.add(
-              rows.relation(),
-              run.report().rowsRead() > MOST_ROWS_PER_FILE ? Amount.UNBOUNDED : Amount.BOUNDED));
-    }
-    for (int i = 0; i < shards.size(); i++) {
-      run.advance(i, shards.size());
-      files.addAll(writer.add(shards.get(i).get(), Amount.BOUNDED));
+          planner.copy(rows(outputs).relation(), Planner.amountOf(run.report().rowsRead())));
     }
     run.begin("check");
     if (!SharedUnits.mayExist(
-        run.scans(), tables.targetFiles().with(files), setup.program().unit())) {
+        run.scans(), destination.target().with(files), setup.program().unit())) {
       return Optional.of(Written.adding(files));
     }
     attempt.made().discard();
-    run.begin("plan");
     return Optional.empty();
   }
 
-  private FileActions finish(StoredRows target, Written written) {
-    List<DataFile> before =
-        attempt.shapedTarget().map(snapshot -> snapshot.files().files()).orElse(List.of());
-    boolean replaced = setup.shape().rewrite() == TargetShape.Rewrite.WHOLE_TABLE;
-    long removed = replaced ? attempt.countIn(Scope.ALL) : written.removed();
-    if (removed > 0 && definition.isAppendOnly()) {
-      throw new FreshetException(
-          ErrorCode.CONSTRAINT_VIOLATED,
-          run.pipeline()
-              + " would update or delete "
-              + removed
-              + " rows of "
-              + run.target()
-              + ", which is append-only.",
-          "Nothing was written. Use the strategy 'append' or 'insert-only', or turn delta.appendOnly off.");
-    }
-    run.begin("mask");
-    FileActions files = written.files();
-    if (run.writes()) {
-      files =
-          files.plus(
-              replaced
-                  ? new FileActions(List.of(), before, List.of())
-                  : new Remover(run.scans(), attempt.made())
-                      .remove(definition, target.table(), written.removals()));
-    }
-    run.report().setProbed(before.size(), target.filesProbed());
-    run.report()
-        .setWritten(
-            written.added(),
-            removed,
-            written.updated(),
-            files.adds().stream().filter(file -> file.deletionVector() == null).count());
-    return files;
+  private OutputRows rows(Outputs outputs) {
+    return outputs.of(
+        work.reading(),
+        () -> work.source().get().input(run.scans()),
+        () -> work.reading().signedRows(run.scans()),
+        work.scope());
+  }
+
+  private Outputs outputs() {
+    return new Outputs(run.session(), setup.program(), work.lookups());
+  }
+
+  private Planner planner() {
+    return new Planner(
+        run.scans(),
+        setup.program(),
+        destination,
+        attempt.made(),
+        table -> new FileLocator(run.scans(), run.engine().keyIndex()));
+  }
+
+  private Optional<Spread> spread() {
+    return run.cluster()
+        .map(
+            cluster -> {
+              run.begin("cluster");
+              Brief brief =
+                  new Brief(
+                      run.pipeline(),
+                      run.engine().plugins().strategyOf(run.pipeline()).getClass().getName(),
+                      setup.inputs(),
+                      attempt.shapedTarget().map(Snapshot::metadata).orElse(null),
+                      work.reading(),
+                      (SourceData.Stored) work.source().get(),
+                      setup.lookups().files(work.lookups().revisions().keySet()),
+                      work.scope(),
+                      work.where().orElse(null),
+                      destination);
+              return new Spread(
+                  cluster,
+                  brief,
+                  setup.program(),
+                  run::account,
+                  attempt.made(),
+                  run.report()::warn);
+            });
+  }
+
+  private List<DataFile> filesBefore() {
+    return attempt.shapedTarget().map(snapshot -> snapshot.files().files()).orElse(List.of());
   }
 }

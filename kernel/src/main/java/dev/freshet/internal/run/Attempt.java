@@ -109,7 +109,7 @@ final class Attempt {
     Ownership ownership = Ownership.of(run.session(), program);
     boolean accepted = checks.passOrAccept(program, ownership, mustBeIntact);
     return new Setup(
-        program, TargetShape.of(this, program, ownership), ownership, lookups, accepted);
+        inputs, program, TargetShape.of(this, program, ownership), ownership, lookups, accepted);
   }
 
   /** Whether the table has no rows but this pipeline's. */

@@ -1,29 +1,27 @@
 package dev.freshet.internal.run;
 
-import dev.freshet.internal.plan.OutputRows;
+import dev.freshet.Interval;
 import dev.freshet.internal.progress.Position;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /**
- * What one commit accounts for.
+ * What an attempt is to commit.
  *
  * @param setup empty if the source has shown no columns yet
- * @param rows empty if only progress moves
- * @param shards if not empty, the rows of a whole load again, as output relations of about a file
- *     each
+ * @param work empty if only progress moves
+ * @param chunk the interval that it finishes, if any
  */
 record Batch(
-    Position position,
-    Optional<Setup> setup,
-    Optional<OutputRows> rows,
-    List<Supplier<String>> shards) {
-  static Batch of(Position position, Setup setup, OutputRows rows) {
-    return new Batch(position, Optional.of(setup), Optional.of(rows), List.of());
+    Position position, Optional<Setup> setup, Optional<Work> work, Optional<Interval> chunk) {
+  static Batch of(Position position, Setup setup, Work work) {
+    return new Batch(position, Optional.of(setup), Optional.of(work), Optional.empty());
   }
 
   static Batch ofProgress(Position position, Optional<Setup> setup) {
-    return new Batch(position, setup, Optional.empty(), List.of());
+    return new Batch(position, setup, Optional.empty(), Optional.empty());
+  }
+
+  Batch finishing(Interval interval) {
+    return new Batch(position, setup, work, Optional.of(interval));
   }
 }

@@ -13,13 +13,16 @@ final class Brake {
     double allowed = run.pipeline().source().maxShrink();
     boolean shrank =
         (now == 0 && before > 0)
-            || (before > LEAST_JUDGED_BY_SHARE
-                && (double) (before - now) > allowed * (double) before);
+            || (judgesByShare(before) && (double) (before - now) > allowed * (double) before);
     if (shrank && allowed < 1 && !run.options().acceptsChange()) {
       throw new FreshetException(
           ErrorCode.SOURCE_SHRANK,
           "%s has %s rows in %s, where there were %s.".formatted(run.pipeline(), now, what, before),
           "Nothing was written. If the source is right, run once with --accept-change, or raise 'source.max_shrink'.");
     }
+  }
+
+  static boolean judgesByShare(long before) {
+    return before > LEAST_JUDGED_BY_SHARE;
   }
 }

@@ -5,17 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.Interval;
 import dev.freshet.RunReport;
 import dev.freshet.Warning;
+import dev.freshet.internal.apply.Rewrite;
 import dev.freshet.internal.delta.FileSet;
 import dev.freshet.internal.delta.SchemaField;
 import dev.freshet.internal.delta.Snapshot;
 import dev.freshet.internal.duck.Field;
-import dev.freshet.internal.extract.Delivery;
 import dev.freshet.internal.extract.Window;
 import dev.freshet.internal.feed.Outputs;
+import dev.freshet.internal.feed.Reading;
+import dev.freshet.internal.feed.SourceData;
 import dev.freshet.internal.intervals.Ledger;
 import dev.freshet.internal.intervals.Range;
 import dev.freshet.internal.intervals.Times;
-import dev.freshet.internal.plan.OutputRows;
 import dev.freshet.internal.plan.Stamp;
 import dev.freshet.internal.progress.Pin;
 import dev.freshet.internal.progress.Position;
@@ -44,7 +45,7 @@ record ChunkJob(Interval interval, List<Interval> repaired) implements Job {
    */
   private static final long MOST_STRAY_ROWS = 10;
 
-  private record Fetched(Pin pin, Optional<Setup> setup, String rows) {}
+  private record Chunk(Pin pin, Optional<Setup> setup, SourceData data) {}
 
   @Override
   public Optional<Batch> prepare(Attempt attempt) {
@@ -54,11 +55,11 @@ record ChunkJob(Interval interval, List<Interval> repaired) implements Job {
     Position from = attempt.position();
     Instant now = run.engine().clock().instant();
     Window window = Window.of(run.pipeline().intervals().orElseThrow(), interval);
-    Fetched fetched =
+    Chunk fetched =
         run.pipeline().source().table().isPresent()
             ? fromTable(attempt, window)
             : fromExtract(attempt, window);
-    long count = run.session().count(fetched.rows());
+    long count = fetched.data().count(run.scans());
     run.report().setRowsRead(count);
     Stamp last = new Stamp(from.loadId(), from.time(), 0);
     Stamp stamp =
@@ -78,16 +79,19 @@ record ChunkJob(Interval interval, List<Interval> repaired) implements Job {
     Setup setup = fetched.setup().get();
     warnOfRevisions(attempt, setup);
     Scope scope = window.scope(run.session(), setup.program().request().output());
-    String output =
-        new Outputs(run.session(), setup.program(), setup.lookups().inputs())
-            .bounded(fetched.rows());
     if (run.intent() != Intent.VERIFY) {
-      brake(attempt, setup, scope, count, output);
+      brake(attempt, setup, scope, count, fetched.data());
     }
-    return Optional.of(Batch.of(position, setup, OutputRows.whole(output, stamp, scope)));
+    Batch batch =
+        Batch.of(
+            position,
+            setup,
+            Work.of(Reading.of(Reading.Form.WHOLE, stamp), fetched::data, setup.lookups().inputs())
+                .within(scope));
+    return Optional.of(ledger.equals(from.ledger()) ? batch.finishing(interval) : batch);
   }
 
-  private Fetched fromTable(Attempt attempt, Window window) {
+  private Chunk fromTable(Attempt attempt, Window window) {
     Run run = attempt.run();
     Snapshot snapshot = run.log().latest(run.pipeline().source().table().orElseThrow());
     Setup setup = attempt.bind(Scans.fields(snapshot.schema()), mustBeIntact(attempt, window));
@@ -114,21 +118,21 @@ record ChunkJob(Interval interval, List<Interval> repaired) implements Job {
     if (timeless > 0) {
       run.report().warn(window.timelessRows(timeless));
     }
-    return new Fetched(
+    return new Chunk(
         Pin.ofTable(snapshot, used),
         Optional.of(setup),
-        within.filter(run.scans().input(files, used).within(List.of(within.bounds()))));
+        new SourceData.Stored(files, Field.of(used), within));
   }
 
-  private Fetched fromExtract(Attempt attempt, Window window) {
-    Delivery delivery = ExtractJob.fetch(attempt, Optional.of(window));
-    Pin pin = ExtractJob.pin(attempt, delivery);
-    return pin.fields().isEmpty()
-        ? new Fetched(pin, Optional.empty(), delivery.relation())
-        : new Fetched(
-            pin,
-            Optional.of(attempt.bind(pin.fields(), mustBeIntact(attempt, window))),
-            ExtractJob.rows(delivery, pin));
+  private Chunk fromExtract(Attempt attempt, Window window) {
+    Fetched fetched = Fetched.source(attempt, Optional.of(window));
+    List<Field> fields = fetched.pin().fields();
+    return new Chunk(
+        fetched.pin(),
+        fields.isEmpty()
+            ? Optional.empty()
+            : Optional.of(attempt.bind(fields, mustBeIntact(attempt, window))),
+        fetched.data());
   }
 
   private Scope mustBeIntact(Attempt attempt, Window window) {
@@ -154,7 +158,7 @@ record ChunkJob(Interval interval, List<Interval> repaired) implements Job {
    */
   private static boolean outdatesOtherChunks(Attempt attempt, Setup setup) {
     return attempt.run().intent() == Intent.REBUILD
-        && (setup.shape().rewrite() != TargetShape.Rewrite.NOTHING
+        && (setup.shape().rewrite() != Rewrite.NOTHING
             || attempt
                 .progress()
                 .filter(
@@ -164,7 +168,8 @@ record ChunkJob(Interval interval, List<Interval> repaired) implements Job {
                 .isPresent());
   }
 
-  private void brake(Attempt attempt, Setup setup, Scope scope, long sourceRows, String output) {
+  private void brake(
+      Attempt attempt, Setup setup, Scope scope, long sourceRows, SourceData source) {
     long stored = attempt.countIn(setup.ownership().scope().and(scope));
     boolean isNew =
         attempt
@@ -179,9 +184,16 @@ record ChunkJob(Interval interval, List<Interval> repaired) implements Job {
     Contract contract = setup.program().contract();
     boolean mirrors =
         !contract.has(Contract.Trait.ADDS_ONLY) && !contract.has(Contract.Trait.KEEPS_HISTORY);
-    long now =
-        sourceRows == 0 ? 0 : mirrors ? Math.max(1, attempt.run().session().count(output)) : stored;
-    Brake.check(attempt.run(), described(attempt.run()), stored, now);
+    Run run = attempt.run();
+    long now = sourceRows == 0 ? 0 : stored;
+    if (sourceRows > 0 && mirrors && Brake.judgesByShare(stored)) {
+      now =
+          run.session()
+              .count(
+                  new Outputs(run.session(), setup.program(), setup.lookups().inputs())
+                      .bounded(source.input(run.scans()).all()));
+    }
+    Brake.check(run, described(attempt.run()), stored, now);
   }
 
   private void requireNoRowsToReplace(Attempt attempt, Window window) {

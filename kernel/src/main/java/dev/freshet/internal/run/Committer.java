@@ -1,8 +1,14 @@
 package dev.freshet.internal.run;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.freshet.Interval;
 import dev.freshet.RunReport;
+import dev.freshet.internal.apply.Outcome;
+import dev.freshet.internal.apply.Rewrite;
+import dev.freshet.internal.delta.Commit;
 import dev.freshet.internal.delta.DataFile;
 import dev.freshet.internal.delta.Definition;
+import dev.freshet.internal.delta.Json;
 import dev.freshet.internal.delta.KernelRules;
 import dev.freshet.internal.delta.LogWriter;
 import dev.freshet.internal.delta.Snapshot;
@@ -10,9 +16,11 @@ import dev.freshet.internal.duck.Failures;
 import dev.freshet.internal.plan.Program;
 import dev.freshet.internal.progress.Claim;
 import dev.freshet.internal.progress.ForeignEdits;
+import dev.freshet.internal.progress.Position;
 import dev.freshet.internal.progress.Progress;
 import dev.freshet.spi.Column;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -31,11 +39,11 @@ final class Committer {
   private final Attempt attempt;
   private final Run run;
   private final Batch batch;
-  private final Staged staged;
+  private final Outcome staged;
   private final Definition definition;
-  private final Progress progress;
+  private Progress progress;
 
-  Committer(Attempt attempt, Batch batch, Staged staged) {
+  Committer(Attempt attempt, Batch batch, Outcome staged) {
     this.attempt = attempt;
     this.run = attempt.run();
     this.batch = batch;
@@ -75,6 +83,7 @@ final class Committer {
       if (base.isEmpty() || newer.isEmpty() || !canFollow(base.get(), newer.get())) {
         return false;
       }
+      joinLedger(newer.get());
       base = newer;
     }
     return false;
@@ -83,13 +92,12 @@ final class Committer {
   private boolean canFollow(Snapshot base, Snapshot newer) {
     String property = Progress.PREFIX + run.pipeline().name();
     if (!withoutProgress(base.definition()).equals(withoutProgress(newer.definition()))
-        || !Objects.equals(
-            base.metadata().properties().get(property), newer.metadata().properties().get(property))
+        || !(Objects.equals(
+                base.metadata().properties().get(property),
+                newer.metadata().properties().get(property))
+            || loadedOtherChunks(base, newer))
         || !staged.target().removes().stream().allMatch(newer::has)
-        || batch
-            .setup()
-            .filter(setup -> setup.shape().rewrite() == TargetShape.Rewrite.NOTHING)
-            .isEmpty()) {
+        || batch.setup().filter(setup -> setup.shape().rewrite() == Rewrite.NOTHING).isEmpty()) {
       return false;
     }
     Ownership ownership = batch.setup().orElseThrow().ownership();
@@ -98,6 +106,75 @@ final class Committer {
         || new ForeignEdits(run.log(), run.scans(), newer, ownership.scope())
             .after(base.version())
             .isEmpty();
+  }
+
+  /**
+   * Whether the pipeline's newer commits only finished other intervals, whose rows cannot meet this
+   * one's.
+   */
+  private boolean loadedOtherChunks(Snapshot base, Snapshot newer) {
+    Optional<Progress> theirs = Progress.of(newer, run.pipeline().name());
+    if (batch.chunk().isEmpty() || batch.setup().isEmpty() || theirs.isEmpty()) {
+      return false;
+    }
+    Program program = batch.setup().get().program();
+    Interval chunk = batch.chunk().get();
+    boolean independent =
+        program.contract().target().equals(program.request().output())
+            && progress.states().values().stream().allMatch(List::isEmpty)
+            && (program.unit().isEmpty()
+                || program.unit().contains(program.request().intervalColumn().orElseThrow()));
+    boolean alike =
+        theirs.get().fingerprint().equals(progress.fingerprint())
+            && theirs.get().states().isEmpty()
+            && theirs
+                .get()
+                .position()
+                .source()
+                .fields()
+                .equals(progress.position().source().fields());
+    return independent
+        && alike
+        && run.log().commits(run.target(), base.version() + 1, newer.version()).stream()
+            .allMatch(
+                commit ->
+                    commit
+                        .pipeline()
+                        .map(
+                            name ->
+                                !name.equals(run.pipeline().name()) || isOtherChunk(commit, chunk))
+                        .orElse(!commit.operation().equals("RESTORE")));
+  }
+
+  private static boolean isOtherChunk(Commit commit, Interval chunk) {
+    JsonNode parameters = commit.info().path("operationParameters");
+    return parameters.has("from")
+        && (!parameters.path("scope").asText().equals(Json.object(chunk.scope()).toString())
+            || !Instant.parse(parameters.get("from").asText()).isBefore(chunk.until())
+            || !chunk.from().isBefore(Instant.parse(parameters.path("until").asText())));
+  }
+
+  private void joinLedger(Snapshot newer) {
+    batch
+        .chunk()
+        .ifPresent(
+            chunk ->
+                Progress.of(newer, run.pipeline().name())
+                    .map(Progress::position)
+                    .ifPresent(
+                        theirs -> {
+                          Position own = progress.position();
+                          progress =
+                              progress.at(
+                                  new Position(
+                                      own.source(),
+                                      Math.max(own.loadId(), theirs.loadId()),
+                                      Collections.max(List.of(own.time(), theirs.time())),
+                                      0,
+                                      theirs
+                                          .ledger()
+                                          .finish(chunk, run.engine().clock().instant())));
+                        }));
   }
 
   private LogWriter.Draft draft(Optional<Snapshot> base, long version) {
@@ -123,6 +200,18 @@ final class Committer {
     report
         .mode()
         .ifPresent(mode -> parameters.put("runMode", mode.name().toLowerCase(Locale.ROOT)));
+    batch
+        .chunk()
+        .ifPresent(
+            chunk ->
+                parameters.putAll(
+                    Map.of(
+                        "from",
+                        chunk.from().toString(),
+                        "until",
+                        chunk.until().toString(),
+                        "scope",
+                        Json.object(chunk.scope()).toString())));
     Map<String, String> metrics = new TreeMap<>();
     Map.of(
             "numSourceRows",

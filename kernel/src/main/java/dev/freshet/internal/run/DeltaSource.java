@@ -5,17 +5,16 @@ import dev.freshet.internal.changes.CommitChange;
 import dev.freshet.internal.delta.Commit;
 import dev.freshet.internal.delta.FileSet;
 import dev.freshet.internal.delta.Snapshot;
+import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.feed.LookupInputs;
-import dev.freshet.internal.feed.Outputs;
-import dev.freshet.internal.feed.SourceChanges;
+import dev.freshet.internal.feed.Reading;
+import dev.freshet.internal.feed.SourceData;
 import dev.freshet.internal.intervals.Ledger;
-import dev.freshet.internal.plan.OutputRows;
 import dev.freshet.internal.plan.Stamp;
 import dev.freshet.internal.progress.Position;
 import dev.freshet.internal.scan.Scans;
 import dev.freshet.internal.scan.Scope;
 import dev.freshet.internal.sql.Query;
-import dev.freshet.internal.write.ParquetWriter;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.Feed;
 import dev.freshet.spi.FreshetException;
@@ -25,7 +24,6 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** A pinned Delta source, read whole or by its changes in the form that the strategy asked for. */
 record DeltaSource(Attempt attempt, Setup setup, FollowedTable table) {
@@ -52,30 +50,17 @@ record DeltaSource(Attempt attempt, Setup setup, FollowedTable table) {
     FileSet files = table.snapshot().files();
     long rows = run.scans().count(files);
     run.report().setRowsRead(rows);
-    Outputs outputs = new Outputs(run.session(), setup.program(), setup.lookups().inputs());
-    if (setup.program().contract().feed() == Feed.COMMIT_ORDER) {
-      OutputRows replayed = replayed(outputs);
-      return Batch.of(position(replayed.newest(), rows), setup, replayed);
-    }
-    Stamp stamp =
-        last(attempt.position())
-            .next(timeOf(table.snapshot().version()), table.snapshot().version());
-    List<Supplier<String>> shards = new ArrayList<>();
-    if (setup.program().request().isRowWise()) {
-      files
-          .split(ParquetWriter.FILE_BYTES)
-          .forEach(
-              shard -> shards.add(() -> outputs.bounded(run.scans().live(shard, table.used()))));
-    }
-    return new Batch(
-        position(stamp, rows),
-        Optional.of(setup),
-        Optional.of(OutputRows.whole(outputs.whole(table.input().all()), stamp, Scope.ALL)),
-        shards);
+    Reading reading =
+        setup.program().contract().feed() == Feed.COMMIT_ORDER
+            ? replay()
+            : Reading.of(Reading.Form.WHOLE, nextAtPinnedVersion(attempt.position()));
+    return Batch.of(
+        position(reading.newest(), rows),
+        setup,
+        Work.of(reading, this::data, setup.lookups().inputs()));
   }
 
   Batch changes(List<Commit> commits, LookupInputs lookups, Position from) {
-    Run run = attempt.run();
     Feed feed = setup.program().contract().feed();
     boolean perCommit = feed == Feed.PER_COMMIT || feed == Feed.COMMIT_ORDER;
     ChangeLog log = table.changeLog();
@@ -88,41 +73,49 @@ record DeltaSource(Attempt attempt, Setup setup, FollowedTable table) {
     if (feed == Feed.WHOLE) {
       return whole();
     }
-    SourceChanges changes =
-        SourceChanges.read(run.scans(), log.shape(), changed, table.used(), perCommit);
-    run.begin("sql");
-    Outputs outputs = new Outputs(run.session(), setup.program(), lookups);
-    OutputRows rows;
+    Reading reading;
     if (perCommit) {
-      Optional<Stamp> revision =
+      List<Stamp> revision =
           lookups.revisions().isEmpty()
-              ? Optional.empty()
-              : Optional.of(
-                  last(from)
-                      .next(
-                          changed.isEmpty() ? setup.lookups().revisedAt() : from.time(),
-                          from.source().version()));
-      List<Stamp> stamps = stamps(revision.orElse(last(from)), changed);
-      rows =
-          outputs.perCommit(
-              table::input,
-              changes,
+              ? List.of()
+              : List.of(last(from).next(revisionTime(changed), from.source().version()));
+      reading =
+          commitByCommit(
+              Reading.Form.PER_COMMIT,
+              revision.isEmpty() ? last(from) : revision.get(0),
               revision,
-              stamps,
-              stamps.isEmpty() ? revision.orElseThrow() : stamps.get(stamps.size() - 1));
+              changed);
     } else {
-      Stamp stamp = last(from).next(timeOf(table.snapshot().version()), table.snapshot().version());
-      rows =
-          feed == Feed.GROUPS
-              ? outputs.groups(table.input(), changes, stamp)
-              : outputs.summed(table::input, changes, stamp);
+      reading =
+          new Reading(
+              feed == Feed.GROUPS ? Reading.Form.GROUPS : Reading.Form.SUMMED,
+              log.shape(),
+              table.used(),
+              changed,
+              List.of(),
+              List.of(),
+              nextAtPinnedVersion(from));
     }
-    run.report().setRowsRead(changes.read() + outputs.rowsReadBesides());
-    return Batch.of(position(rows.newest(), Math.max(0, from.rows() + changes.net())), setup, rows);
+    long rows = Math.max(0, from.rows() + changed.stream().mapToLong(CommitChange::netRows).sum());
+    return Batch.of(position(reading.newest(), rows), setup, Work.of(reading, this::data, lookups));
+  }
+
+  /** A revision is loaded before the source's commits, so it cannot be later than they are. */
+  private Instant revisionTime(List<CommitChange> commits) {
+    Instant revised = setup.lookups().revisedAt();
+    return commits.stream()
+        .findFirst()
+        .map(first -> Instant.ofEpochMilli(first.timeMillis() - 1))
+        .filter(revised::isAfter)
+        .orElse(revised);
+  }
+
+  private SourceData data() {
+    return new SourceData.Stored(table.snapshot().files(), Field.of(table.used()), Scope.ALL);
   }
 
   /** Goes back for as long as the commits can be read. */
-  private OutputRows replayed(Outputs outputs) {
+  private Reading replay() {
     Run run = attempt.run();
     Deque<CommitChange> retained = new ArrayDeque<>();
     long base = table.snapshot().version();
@@ -148,26 +141,23 @@ record DeltaSource(Attempt attempt, Setup setup, FollowedTable table) {
             ? timeOf(table.snapshot().version())
             : Instant.ofEpochMilli(retained.getFirst().timeMillis() - 1);
     Stamp first = last(attempt.position()).next(start, base);
-    List<Stamp> stamps = stamps(first, List.copyOf(retained));
-    SourceChanges changes =
-        SourceChanges.read(
-            run.scans(), table.changeLog().shape(), List.copyOf(retained), table.used(), true);
-    return outputs.replayed(
-        table.input(),
-        changes,
-        first,
-        stamps,
-        stamps.isEmpty() ? first : stamps.get(stamps.size() - 1));
+    return commitByCommit(Reading.Form.REPLAY, first, List.of(first), List.copyOf(retained));
   }
 
-  private static List<Stamp> stamps(Stamp before, List<CommitChange> commits) {
+  private Reading commitByCommit(
+      Reading.Form form, Stamp before, List<Stamp> earlier, List<CommitChange> commits) {
     List<Stamp> stamps = new ArrayList<>();
+    Stamp newest = before;
     for (CommitChange commit : commits) {
-      stamps.add(
-          (stamps.isEmpty() ? before : stamps.get(stamps.size() - 1))
-              .next(Instant.ofEpochMilli(commit.timeMillis()), commit.version()));
+      newest = newest.next(Instant.ofEpochMilli(commit.timeMillis()), commit.version());
+      stamps.add(newest);
     }
-    return stamps;
+    return new Reading(
+        form, table.changeLog().shape(), table.used(), commits, earlier, stamps, newest);
+  }
+
+  private Stamp nextAtPinnedVersion(Position from) {
+    return last(from).next(timeOf(table.snapshot().version()), table.snapshot().version());
   }
 
   private Instant timeOf(long version) {

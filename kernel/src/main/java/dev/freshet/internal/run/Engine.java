@@ -1,6 +1,8 @@
 package dev.freshet.internal.run;
 
 import dev.freshet.RunListener;
+import dev.freshet.internal.cluster.Cluster;
+import dev.freshet.internal.cluster.Worker;
 import dev.freshet.internal.delta.Cache;
 import dev.freshet.internal.delta.Commit;
 import dev.freshet.internal.delta.DeletionVectors;
@@ -17,18 +19,21 @@ import dev.freshet.internal.storage.Storage;
 import dev.freshet.internal.upkeep.Upkeep;
 import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /** What the runs of one instance share. */
-public final class Engine implements AutoCloseable {
+public final class Engine implements Worker, AutoCloseable {
   private static final int KEPT_PIPELINES = 256;
+  private static final int MOST_CHUNKS_AT_ONCE = 8;
 
   private final Database database;
   private final Storage storage;
   private final Plugins plugins;
   private final Clock clock;
   private final List<RunListener> listeners;
+  private final Optional<Cluster> cluster;
   private final Log log;
   private final DeletionVectors masks;
   private final KeyIndex keyIndex;
@@ -41,6 +46,21 @@ public final class Engine implements AutoCloseable {
       Plugins plugins,
       Clock clock,
       List<RunListener> listeners) {
+    this(database, storage, plugins, clock, listeners, Optional.empty());
+  }
+
+  /**
+   * An engine that pins, checks and commits here, and leaves the rows to a cluster if it is given
+   * one.
+   */
+  public Engine(
+      Database database,
+      Storage storage,
+      Plugins plugins,
+      Clock clock,
+      List<RunListener> listeners,
+      Optional<Cluster> cluster) {
+    this.cluster = cluster;
     this.database = database;
     this.storage = storage;
     this.plugins = plugins;
@@ -54,6 +74,16 @@ public final class Engine implements AutoCloseable {
     BigIntegers.install(database);
   }
 
+  /** How many chunks of a backfill to load side by side. */
+  public int chunksAtOnce() {
+    return cluster.map(some -> Math.min(MOST_CHUNKS_AT_ONCE, some.sizing().slots())).orElse(1);
+  }
+
+  Optional<Cluster> cluster() {
+    return cluster;
+  }
+
+  @Override
   public Database database() {
     return database;
   }
@@ -78,6 +108,7 @@ public final class Engine implements AutoCloseable {
     return new LogWriter(storage, log, clock);
   }
 
+  @Override
   public Scans scans(Session session) {
     return new Scans(session, storage, masks);
   }
@@ -86,14 +117,17 @@ public final class Engine implements AutoCloseable {
     return new Upkeep(log, storage, clock, () -> scans(database.open()));
   }
 
+  @Override
   public Extracts extracts() {
     return new Extracts(storage, plugins.loader());
   }
 
+  @Override
   public KeyIndex keyIndex() {
     return keyIndex;
   }
 
+  @Override
   public Cache<Analysis.Key, Analysis> analyses() {
     return analyses;
   }

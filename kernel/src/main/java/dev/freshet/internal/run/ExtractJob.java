@@ -2,22 +2,15 @@ package dev.freshet.internal.run;
 
 import dev.freshet.RunReport.Mode;
 import dev.freshet.Source;
-import dev.freshet.internal.duck.Field;
-import dev.freshet.internal.extract.Delivery;
-import dev.freshet.internal.extract.Window;
-import dev.freshet.internal.feed.Outputs;
+import dev.freshet.internal.feed.Reading;
 import dev.freshet.internal.intervals.Ledger;
-import dev.freshet.internal.plan.OutputRows;
 import dev.freshet.internal.plan.Stamp;
 import dev.freshet.internal.progress.Pin;
 import dev.freshet.internal.progress.Position;
 import dev.freshet.internal.scan.Scope;
-import dev.freshet.internal.sql.Query;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
-import dev.freshet.spi.Load;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 
 /** Loads an extract: the whole source, or with {@code partial} some of it. */
@@ -48,9 +41,9 @@ record ExtractJob(Scope mustBeIntact) implements Job {
               + " reads partial extracts, and one of them cannot give all of the target's rows.",
           "To rebuild from a whole extract, take out 'partial' for that one call.");
     }
-    Delivery delivery = fetch(attempt, Optional.empty());
-    Pin pin = pin(attempt, delivery);
-    long count = run.session().count(delivery.relation());
+    Fetched fetched = Fetched.source(attempt, Optional.empty());
+    Pin pin = fetched.pin();
+    long count = fetched.data().count(run.scans());
     run.report().setRowsRead(count);
     if (!source.isPartial() && run.intent() != Intent.VERIFY) {
       Brake.check(run, "its extract", from.rows(), count);
@@ -61,35 +54,9 @@ record ExtractJob(Scope mustBeIntact) implements Job {
       return Optional.of(Batch.ofProgress(position, Optional.empty()));
     }
     Setup setup = attempt.bind(pin.fields(), mustBeIntact);
-    OutputRows rows =
-        OutputRows.whole(
-            new Outputs(run.session(), setup.program(), setup.lookups().inputs())
-                .whole(rows(delivery, pin)),
-            stamp,
-            Scope.ALL);
+    Reading reading =
+        Reading.of(source.isPartial() ? Reading.Form.PART : Reading.Form.WHOLE, stamp);
     return Optional.of(
-        Batch.of(position, setup, source.isPartial() ? rows.as(Load.Kind.PART) : rows));
-  }
-
-  static Delivery fetch(Attempt attempt, Optional<Window> window) {
-    Run run = attempt.run();
-    boolean startsOver = run.intent() == Intent.REBUILD && window.isEmpty();
-    return run.fetch(
-        Query.SOURCE,
-        run.pipeline().source().extract().orElseThrow(),
-        startsOver ? List.of() : attempt.position().source().fixedTypes(),
-        window);
-  }
-
-  /** An extract without rows may show no columns, and then has those of the last one. */
-  static Pin pin(Attempt attempt, Delivery delivery) {
-    Pin earlier = attempt.position().source();
-    return delivery.fields().isEmpty()
-        ? Pin.ofExtract(earlier.fields(), earlier.isText())
-        : Pin.ofExtract(delivery.fields(), delivery.isText());
-  }
-
-  static String rows(Delivery delivery, Pin pin) {
-    return delivery.fields().isEmpty() ? Field.noRows(pin.fields()) : delivery.relation();
+        Batch.of(position, setup, Work.of(reading, fetched::data, setup.lookups().inputs())));
   }
 }

@@ -1,6 +1,7 @@
 package dev.freshet.internal.run;
 
 import dev.freshet.Extract;
+import dev.freshet.internal.changes.CommitChange;
 import dev.freshet.internal.changes.SignedRows;
 import dev.freshet.internal.delta.DataFile;
 import dev.freshet.internal.delta.FileSet;
@@ -9,18 +10,22 @@ import dev.freshet.internal.delta.Schema;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Types;
 import dev.freshet.internal.extract.Delivery;
+import dev.freshet.internal.feed.LookupFiles;
 import dev.freshet.internal.progress.Pin;
 import dev.freshet.internal.scan.Input;
+import dev.freshet.internal.scan.Piece;
 import dev.freshet.internal.write.ParquetWriter;
 import dev.freshet.internal.write.StateWriter;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /** A lookup that is an extract. It has no versions, so a copy in state tells what changed in it. */
 final class LookupCopy {
@@ -127,6 +132,23 @@ final class LookupCopy {
               : kept.orElseThrow();
     }
     return stored;
+  }
+
+  /**
+   * The copy for other processes. Its revision is all of the old copy's rows out, and all of the
+   * new one's in.
+   */
+  LookupFiles files(boolean revised) {
+    FileSet now = store();
+    List<Piece> pieces = new ArrayList<>();
+    if (revised) {
+      kept.orElseThrow()
+          .files()
+          .forEach(file -> pieces.add(Piece.except(file, new RoaringBitmap(), -1L, 0L)));
+      now.files().forEach(file -> pieces.add(Piece.except(file, new RoaringBitmap(), 1L, 0L)));
+    }
+    return new LookupFiles(
+        now, columns, revised ? List.of(new CommitChange(0, 0, pieces, List.of(), 0)) : List.of());
   }
 
   private boolean hasSameColumns() {

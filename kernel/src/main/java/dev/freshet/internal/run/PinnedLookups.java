@@ -2,14 +2,11 @@ package dev.freshet.internal.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.internal.changes.ChangeLog;
-import dev.freshet.internal.changes.ChangeRows;
 import dev.freshet.internal.changes.CommitChange;
-import dev.freshet.internal.changes.SignedRows;
 import dev.freshet.internal.delta.DataFile;
-import dev.freshet.internal.delta.FileSet;
 import dev.freshet.internal.delta.Snapshot;
 import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.feed.LookupFiles;
 import dev.freshet.internal.feed.LookupInputs;
 import dev.freshet.internal.plan.Program;
 import dev.freshet.internal.progress.Pin;
@@ -21,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** The lookups of one attempt, and how each differs from what the record says. */
@@ -139,24 +137,32 @@ final class PinnedLookups {
     return files;
   }
 
-  /** Every lookup as files that another process can read. */
-  Map<String, FileSet> files() {
-    Map<String, FileSet> files = new LinkedHashMap<>();
-    snapshots.forEach((name, snapshot) -> files.put(name, snapshot.files()));
-    copies.forEach((name, copy) -> files.put(name, copy.store()));
+  /**
+   * Every lookup as files that another process can read, with the changes of those that are named.
+   */
+  Map<String, LookupFiles> files(Set<String> revised) {
+    Map<String, LookupFiles> files = new LinkedHashMap<>();
+    tables.forEach(
+        (name, table) ->
+            files.put(
+                name,
+                new LookupFiles(
+                    table.snapshot().files(),
+                    table.used(),
+                    revised.contains(name)
+                        ? changes(table, recorded(name).orElseThrow())
+                        : List.of())));
+    copies.forEach((name, copy) -> files.put(name, copy.files(revised.contains(name))));
     return files;
   }
 
   private String revision(FollowedTable table, Pin recorded) {
-    ChangeLog log = table.changeLog();
-    List<CommitChange> changes =
-        log.netOf(table.commitsSince(recorded, FollowedTable::isWiderWholeNumber));
-    return run.session()
-        .materialize(
-            SignedRows.sum(
-                new ChangeRows(run.scans(), log.shape()).signed(changes, table.used()),
-                SignedRows.quoted(table.used()),
-                List.of()));
+    return LookupFiles.summed(
+        run.scans(), table.changeLog().shape(), changes(table, recorded), table.used());
+  }
+
+  private static List<CommitChange> changes(FollowedTable table, Pin recorded) {
+    return table.changeLog().netOf(table.commitsSince(recorded, FollowedTable::isWiderWholeNumber));
   }
 
   private Map<String, Input> now() {

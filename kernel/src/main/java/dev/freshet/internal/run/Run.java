@@ -3,12 +3,20 @@ package dev.freshet.internal.run;
 import dev.freshet.Extract;
 import dev.freshet.Pipeline;
 import dev.freshet.RunOptions;
+import dev.freshet.internal.cluster.Brief;
+import dev.freshet.internal.cluster.Cluster;
+import dev.freshet.internal.cluster.Copies;
+import dev.freshet.internal.cluster.Usage;
 import dev.freshet.internal.delta.Log;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.extract.Delivery;
 import dev.freshet.internal.extract.Window;
+import dev.freshet.internal.feed.SourceData;
+import dev.freshet.internal.progress.Pin;
 import dev.freshet.internal.scan.Scans;
+import dev.freshet.internal.sql.Query;
+import dev.freshet.internal.write.NewFiles;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -16,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One call's session, report and extracts. They outlast its attempts, so that a lost race fetches
@@ -31,6 +40,7 @@ final class Run implements AutoCloseable {
   private final Instant startedAt;
   private final Scans scans;
   private final Map<String, Delivery> deliveries = new HashMap<>();
+  private @Nullable Fetched source;
   private volatile String stage = "pin";
   private volatile int step;
   private volatile int steps = 1;
@@ -49,6 +59,10 @@ final class Run implements AutoCloseable {
     this.intent = intent;
     this.writes = writes;
     this.report = report;
+    engine
+        .cluster()
+        .ifPresent(
+            cluster -> Brief.requirePortable(pipeline, engine.plugins().strategyOf(pipeline)));
     this.startedAt = engine.clock().instant();
     this.scans = engine.scans(engine.database().open());
     session()
@@ -119,6 +133,49 @@ final class Run implements AutoCloseable {
           report.addBytes(delivery.bytesRead(), 0);
           return delivery;
         });
+  }
+
+  /** Fetches the source once. On a cluster, tasks do, and leave it in files until this run ends. */
+  Fetched fetchSource(List<Field> fixedTypes, Optional<Window> window) {
+    Extract extract = pipeline.source().extract().orElseThrow();
+    if (source == null && cluster().isEmpty()) {
+      Delivery delivery = fetch(Query.SOURCE, extract, fixedTypes, window);
+      source =
+          new Fetched(
+              Pin.ofExtract(delivery.fields(), delivery.isText()),
+              new SourceData.Relation(delivery.relation(), delivery.fields()));
+    } else if (source == null) {
+      begin("extract");
+      Cluster cluster = cluster().orElseThrow();
+      NewFiles made = new NewFiles(engine.storage(), target());
+      session().onClose(made::discard);
+      Copies.Copy copy =
+          Copies.make(
+              cluster,
+              engine.extracts().split(extract, cluster.sizing().shardBytes()),
+              new Copies.Request(extract, target(), fixedTypes, window.orElse(null)),
+              usage -> account(usage, made));
+      copy.warnings().forEach(report::warn);
+      source =
+          new Fetched(
+              Pin.ofExtract(copy.fields(), copy.isText()),
+              Copies.asSource(target(), copy.fields(), copy.files()));
+    }
+    return source;
+  }
+
+  /**
+   * The cluster to do the work on. A dry run stays here, since tasks share what they make through
+   * files.
+   */
+  Optional<Cluster> cluster() {
+    return engine.cluster().filter(some -> writes || intent == Intent.VERIFY);
+  }
+
+  /** Counts what a task read, and takes charge of the files that it made. */
+  void account(Usage usage, NewFiles made) {
+    report.addBytes(usage.bytesRead(), 0);
+    made.adopt(usage.files(), usage.bytesWritten());
   }
 
   /** Throws if a file that is read in place has changed meanwhile. */

@@ -4,7 +4,7 @@ import dev.freshet.Interval;
 import dev.freshet.Pipeline;
 import dev.freshet.RunOptions;
 import dev.freshet.RunReport;
-import dev.freshet.internal.delta.FileActions;
+import dev.freshet.internal.apply.Outcome;
 import dev.freshet.internal.duck.Failures;
 import dev.freshet.internal.scan.Scope;
 import dev.freshet.spi.ErrorCode;
@@ -103,7 +103,7 @@ public final class Runs {
     Report report = new Report(pipeline.name());
     try (Run run = new Run(engine, pipeline, options, intent, writes, report)) {
       for (int tries = 1; !attempt(run, job); tries++) {
-        if (tries == MOST_ATTEMPTS) {
+        if (tries >= MOST_ATTEMPTS * engine.chunksAtOnce()) {
           throw new FreshetException(
               ErrorCode.CONFLICT,
               "other writers committed to "
@@ -136,13 +136,11 @@ public final class Runs {
         return true;
       }
       Batch batch = prepared.get();
-      Staged staged =
+      Outcome staged =
           batch
-              .rows()
-              .map(
-                  rows ->
-                      new Applier(attempt, batch.setup().orElseThrow(), rows).apply(batch.shards()))
-              .orElse(new Staged(FileActions.NONE, Map.of()));
+              .work()
+              .map(work -> new Applier(attempt, batch.setup().orElseThrow(), work).apply())
+              .orElse(Outcome.NOTHING);
       run.requireExtractsUnchanged();
       if (!run.writes()) {
         run.report().setOutcome(RunReport.Outcome.COMMITTED);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.Target;
 import dev.freshet.Warning;
+import dev.freshet.internal.apply.Rewrite;
 import dev.freshet.internal.delta.Definition;
 import dev.freshet.internal.delta.KernelRules;
 import dev.freshet.internal.delta.Metadata;
@@ -27,21 +28,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/**
- * The target's definition after the commit.
- *
- * @param rewrite the rows that must be written anew, because files hold columns that no longer fit
- */
+/** The target's definition after the commit, and the rows that must be written anew to fit it. */
 record TargetShape(Definition definition, Rewrite rewrite) {
   /** The only column of a table that records progress before its source has shown any columns. */
   private static final Column PLACEHOLDER =
       new Column("_fr_no_columns_yet", ColumnType.Primitive.BOOLEAN);
-
-  enum Rewrite {
-    NOTHING,
-    OWNED_ROWS,
-    WHOLE_TABLE
-  }
 
   static boolean isPlaceholder(Snapshot target) {
     return target.schema().columns().equals(List.of(PLACEHOLDER));

@@ -27,6 +27,10 @@ public final class NewFiles {
     this.table = table;
   }
 
+  public Storage storage() {
+    return storage;
+  }
+
   public String table() {
     return table;
   }

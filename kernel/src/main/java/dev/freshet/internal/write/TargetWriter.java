@@ -11,6 +11,8 @@ import dev.freshet.internal.write.ParquetWriter.Amount;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Edit;
 import dev.freshet.spi.Sql;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -72,6 +74,12 @@ public final class TargetWriter {
         removals,
         added.added(),
         added.added() == 0 ? 0 : updates(stored, edit, removals, additions));
+  }
+
+  /** Writes change files that call each row of a relation an insert. */
+  public List<DataFile> inserts(String rows) {
+    return ParquetWriter.ofChanges(session, made, definition.metadata())
+        .write("(select *, 'insert' as _change_type from " + rows + ")", Amount.UNBOUNDED);
   }
 
   /** Counts what {@link #write} would write. */
@@ -136,11 +144,17 @@ public final class TargetWriter {
               + RowChecks.fitted(additions.orElseThrow(), rules.columns(), definition.schema());
     }
     String key = Sql.names(rules.pairedBy());
+    // A strategy's own columns come last. Ordering by them first pairs a history row with its
+    // closed self.
+    List<Column> lastFirst = new ArrayList<>(columns);
+    Collections.reverse(lastFirst);
     String paired =
         key.isEmpty() || added.isEmpty()
             ? "false"
-            : "row_number() over (partition by %1$s, _fr_new) <= least(count_if(_fr_new) over (partition by %1$s), count_if(not _fr_new) over (partition by %1$s))"
-                .formatted(key);
+            : """
+    row_number() over (partition by %1$s, _fr_new order by %2$s)
+      <= least(count_if(_fr_new) over (partition by %1$s), count_if(not _fr_new) over (partition by %1$s))"""
+                .formatted(key, Sql.names(lastFirst));
     return ParquetWriter.ofChanges(session, made, definition.metadata())
         .write(
             """

@@ -34,4 +34,17 @@ public record Written(
   public long removed() {
     return removals.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
   }
+
+  /** Two edits of different rows of one table, as one. */
+  public Written plus(Written more) {
+    SortedMap<Integer, RoaringBitmap> all = new TreeMap<>(removals);
+    more.removals.forEach(
+        (file, rows) -> all.merge(file, rows, (first, second) -> RoaringBitmap.or(first, second)));
+    return new Written(files.plus(more.files), all, added + more.added, updated + more.updated);
+  }
+
+  public Written withChangeFiles(List<DataFile> changeFiles) {
+    return new Written(
+        files.plus(new FileActions(List.of(), List.of(), changeFiles)), removals, added, updated);
+  }
 }

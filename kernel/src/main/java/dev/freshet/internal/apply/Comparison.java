@@ -1,0 +1,116 @@
+package dev.freshet.internal.apply;
+
+import dev.freshet.internal.changes.SignedRows;
+import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.plan.Difference;
+import dev.freshet.internal.plan.PlannedLoad;
+import dev.freshet.internal.plan.Program;
+import dev.freshet.spi.Audit;
+import dev.freshet.spi.Column;
+import dev.freshet.spi.Load;
+import dev.freshet.spi.Sql;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The target beside a full recompute. The comparisons of shards add up. */
+public record Comparison(
+    long expected,
+    long missing,
+    long extra,
+    List<String> missingSample,
+    List<String> extraSample,
+    List<String> brokenRules,
+    List<String> unchecked)
+    implements Serializable {
+  public static final Comparison NOTHING =
+      new Comparison(0, 0, 0, List.of(), List.of(), List.of(), List.of());
+
+  private static final int MOST_SHOWN = 10;
+
+  public static Comparison of(PlannedLoad load) {
+    Session session = load.session();
+    Program program = load.program();
+    Audit audit = program.binding().audit(load);
+    List<Column> compared = restated(program);
+    List<Column> loose = Difference.loose(compared, program.query().approximateColumns());
+    List<Column> exact = compared.stream().filter(column -> !loose.contains(column)).toList();
+    String names = Sql.names(compared);
+    String expected = session.materialize("select " + names + " from (" + audit.expected() + ")");
+    long expectedRows = session.count(expected);
+    String net =
+        SignedRows.materializeSum(
+            session,
+            "(select *, 1 as _fr_count from %s union all select %s, -1 from (%s))"
+                .formatted(expected, names, audit.actual()),
+            expectedRows,
+            SignedRows.quoted(compared),
+            List.of());
+    String missing = SignedRows.side(net, compared, 1, false);
+    String extra = SignedRows.side(net, compared, -1, false);
+    String lacking = session.materialize(unmatched(missing, extra, exact, loose));
+    // A partial extract says nothing of the rows that it lacks.
+    String surplus =
+        session.materialize(
+            unmatched(extra, missing, exact, loose)
+                + (load.kind() == Load.Kind.PART ? " limit 0" : ""));
+    return new Comparison(
+        expectedRows,
+        session.count(lacking),
+        session.count(surplus),
+        PlannedLoad.sample(session, lacking),
+        PlannedLoad.sample(session, surplus),
+        audit.rules().stream().flatMap(rule -> load.offence(rule).stream()).toList(),
+        audit.unchecked());
+  }
+
+  public Comparison plus(Comparison more) {
+    return new Comparison(
+        expected + more.expected,
+        missing + more.missing,
+        extra + more.extra,
+        some(missingSample, more.missingSample),
+        some(extraSample, more.extraSample),
+        some(brokenRules, more.brokenRules),
+        some(unchecked, more.unchecked));
+  }
+
+  /** The compared columns, less those that a lookup which is not restated may have left behind. */
+  private static List<Column> restated(Program program) {
+    List<Column> all = program.request().compared();
+    List<Column> exact =
+        all.stream()
+            .filter(
+                column ->
+                    program.pipeline().lookups().entrySet().stream()
+                        .noneMatch(
+                            lookup ->
+                                !lookup.getValue().restates()
+                                    && program.lookups().feeds(lookup.getKey(), column.name())))
+            .toList();
+    return exact.isEmpty() ? all : exact;
+  }
+
+  private static List<String> some(List<String> first, List<String> second) {
+    return Stream.concat(first.stream(), second.stream()).distinct().limit(MOST_SHOWN).toList();
+  }
+
+  /** Of rows that have no equal on the other side, those that have no near equal either. */
+  private static String unmatched(
+      String rows, String others, List<Column> exact, List<Column> loose) {
+    if (loose.isEmpty()) {
+      return "from " + rows;
+    }
+    String numbered =
+        "(select *, row_number() over (%s order by %s) as _fr_copy from "
+            .formatted(exact.isEmpty() ? "" : "partition by " + Sql.names(exact), Sql.names(loose));
+    return "select * exclude (_fr_copy) from %s%s) a anti join %s%s) b on %s and a._fr_copy = b._fr_copy and %s"
+        .formatted(
+            numbered,
+            rows,
+            numbered,
+            others,
+            Sql.same("a", "b", exact),
+            Difference.close("a", "b", loose));
+  }
+}

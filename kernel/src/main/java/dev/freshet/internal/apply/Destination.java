@@ -1,0 +1,37 @@
+package dev.freshet.internal.apply;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.freshet.internal.delta.Definition;
+import dev.freshet.internal.delta.FileSet;
+import dev.freshet.internal.scan.Scope;
+import java.io.Serializable;
+import java.util.Map;
+
+/**
+ * The target and the states that a load meets.
+ *
+ * @param definition the target's, as it will be after the commit
+ * @param target its files, by that schema
+ */
+public record Destination(
+    Definition definition,
+    Rewrite rewrite,
+    Scope owned,
+    FileSet target,
+    Map<String, FileSet> states,
+    boolean isRebuild)
+    implements Serializable {
+  /** The name of the target among the tables. No state can have it. */
+  public static final String TARGET = "";
+
+  public FileSet table(String name) {
+    return name.equals(TARGET) ? target : requireNonNull(states.get(name));
+  }
+
+  /** Whether nothing that the pipeline owns can be there. */
+  public boolean isEmpty() {
+    return owned.on(target.schema()).prune(target).files().isEmpty()
+        && states.values().stream().allMatch(state -> state.files().isEmpty());
+  }
+}

@@ -1,0 +1,76 @@
+package dev.freshet.internal.cluster;
+
+import dev.freshet.internal.apply.Destination;
+import dev.freshet.internal.changes.CommitChange;
+import dev.freshet.internal.delta.DataFile;
+import dev.freshet.internal.feed.SourceData;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What a task of the first stage reads. */
+sealed interface Seed extends Serializable {
+  /** Some of the source's files. */
+  record Source(SourceData.Stored files) implements Seed {}
+
+  /** Some of the source's changes. */
+  record Changes(List<CommitChange> commits) implements Seed {}
+
+  /** Some files of the target or of a state, by their places. */
+  record Kept(String table, List<Integer> files) implements Seed {}
+
+  static List<Seed> of(Brief brief, Route route, long bytes) {
+    List<Seed> seeds = new ArrayList<>();
+    if (Route.needsSource(brief)) {
+      brief.source().split(bytes).forEach(files -> seeds.add(new Source(files)));
+    }
+    List<CommitChange> fileByFile = new ArrayList<>();
+    for (CommitChange commit : brief.reading().commits()) {
+      commit
+          .pieces()
+          .forEach(
+              piece ->
+                  fileByFile.add(
+                      new CommitChange(
+                          commit.version(), commit.timeMillis(), List.of(piece), List.of(), 0)));
+      commit
+          .changeFiles()
+          .forEach(
+              file ->
+                  fileByFile.add(
+                      new CommitChange(
+                          commit.version(), commit.timeMillis(), List.of(), List.of(file), 0)));
+    }
+    batches(fileByFile, CommitChange::bytes, bytes).forEach(some -> seeds.add(new Changes(some)));
+    if (route.sharesScan()) {
+      Stream.concat(Stream.of(Destination.TARGET), brief.destination().states().keySet().stream())
+          .forEach(
+              name -> {
+                List<DataFile> files = brief.destination().table(name).files();
+                batches(
+                        IntStream.range(0, files.size()).boxed().toList(),
+                        place -> files.get(place).size(),
+                        bytes)
+                    .forEach(some -> seeds.add(new Kept(name, some)));
+              });
+    }
+    return seeds;
+  }
+
+  private static <T> List<List<T>> batches(List<T> items, ToLongFunction<T> size, long bytes) {
+    List<List<T>> batches = new ArrayList<>();
+    long filled = bytes;
+    for (T item : items) {
+      if (filled >= bytes) {
+        batches.add(new ArrayList<>());
+        filled = 0;
+      }
+      batches.get(batches.size() - 1).add(item);
+      filled += size.applyAsLong(item);
+    }
+    return batches;
+  }
+}

@@ -1,0 +1,81 @@
+package dev.freshet.internal.cluster;
+
+import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.locate.FileLocator;
+import dev.freshet.internal.locate.Locator;
+import dev.freshet.internal.locate.StoredRows;
+import dev.freshet.internal.scan.Bounds;
+import dev.freshet.internal.scan.Scope;
+import dev.freshet.spi.Column;
+import dev.freshet.spi.Load;
+import dev.freshet.spi.Sql;
+import dev.freshet.spi.Stored;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Finds stored rows among those that the shuffle brought to a shard. */
+record ShippedLocator(Shard shard, String table) implements Locator {
+  /**
+   * Sends some files' rows to their shards: whole if the load is, and otherwise only their units.
+   */
+  static void ship(Shard shard, Seed.Kept seed) {
+    StoredRows stored =
+        shard
+            .planner()
+            .stored(seed.table(), shard.brief().destination().table(seed.table()), Scope.ALL);
+    List<Column> columns = shipped(shard, stored);
+    if (!columns.isEmpty()) {
+      List<Integer> files =
+          stored.candidates(Bounds.ANY).stream()
+              .filter(Set.copyOf(seed.files())::contains)
+              .toList();
+      shard
+          .task()
+          .ship(
+              channel(seed.table()),
+              stored.scan(files, columns, stored.owned()),
+              Shard.with(Field.of(columns), Stored.ROW),
+              shard.route().shardOfStored(shard.program()));
+    }
+  }
+
+  @Override
+  public Optional<String> matches(StoredRows stored, String units) {
+    if (stored.unit().isEmpty()) {
+      return new FileLocator(shard.scans(), shard.worker().keyIndex()).matches(stored, units);
+    }
+    stored.candidates(Bounds.ANY);
+    return Optional.of(
+        "select _fr_sought.*, _fr_stored._fr_row from %s _fr_stored join %s _fr_sought on %s"
+            .formatted(
+                received(stored), units, Sql.same("_fr_stored", "_fr_sought", stored.unit())));
+  }
+
+  @Override
+  public String all(StoredRows stored) {
+    if (!shipsWholeRows(shard) || stored.isEmpty()) {
+      return stored.scanScope(stored.columns());
+    }
+    stored.candidates(Bounds.ANY);
+    return stored.scope().filter(received(stored));
+  }
+
+  private String received(StoredRows stored) {
+    return shard
+        .task()
+        .rows(channel(table), Shard.with(Field.of(shipped(shard, stored)), Stored.ROW));
+  }
+
+  private static List<Column> shipped(Shard shard, StoredRows stored) {
+    return shipsWholeRows(shard) ? stored.columns() : stored.unit();
+  }
+
+  private static boolean shipsWholeRows(Shard shard) {
+    return shard.brief().reading().form().kind() != Load.Kind.CHANGES;
+  }
+
+  private static String channel(String table) {
+    return "stored " + table;
+  }
+}

@@ -1,0 +1,22 @@
+package dev.freshet.internal.cluster;
+
+import dev.freshet.internal.delta.Cache;
+import dev.freshet.internal.duck.Database;
+import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.extract.Extracts;
+import dev.freshet.internal.locate.KeyIndex;
+import dev.freshet.internal.plan.Analysis;
+import dev.freshet.internal.scan.Scans;
+
+/** What a task uses of the engine in its process. */
+public interface Worker {
+  Database database();
+
+  Scans scans(Session session);
+
+  Extracts extracts();
+
+  KeyIndex keyIndex();
+
+  Cache<Analysis.Key, Analysis> analyses();
+}
