@@ -3,6 +3,7 @@ package dev.freshet.internal.apply;
 import dev.freshet.internal.delta.DataFile;
 import dev.freshet.internal.delta.FileSet;
 import dev.freshet.internal.feed.Reading;
+import dev.freshet.internal.locate.Hints;
 import dev.freshet.internal.locate.Locator;
 import dev.freshet.internal.locate.StoredRows;
 import dev.freshet.internal.plan.OutputRows;
@@ -29,7 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
 /** Has the strategy plan a load, and writes the new rows that the plan calls for. */
 public final class Planner {
@@ -39,7 +40,7 @@ public final class Planner {
   private final Program program;
   private final Destination destination;
   private final NewFiles made;
-  private final Function<String, Locator> locators;
+  private final BiFunction<String, Hints, Locator> locators;
   private final TargetWriter writer;
 
   /** The locators are asked for by the name of a state, or {@link Destination#TARGET}. */
@@ -48,7 +49,7 @@ public final class Planner {
       Program program,
       Destination destination,
       NewFiles made,
-      Function<String, Locator> locators) {
+      BiFunction<String, Hints, Locator> locators) {
     this.scans = scans;
     this.program = program;
     this.destination = destination;
@@ -98,7 +99,7 @@ public final class Planner {
         program,
         rows,
         destination.isRebuild(),
-        stored(Destination.TARGET, target, rows.scope()),
+        stored(Destination.TARGET, target, rows.scope(), hints(rows)),
         states);
   }
 
@@ -183,11 +184,23 @@ public final class Planner {
 
   /** A table's rows, by the name of a state or {@link Destination#TARGET}. */
   public StoredRows stored(String name, FileSet files, Scope scope) {
+    return stored(name, files, scope, Hints.NONE);
+  }
+
+  private Hints hints(OutputRows rows) {
+    return rows.kind() == Load.Kind.CHANGES
+            && program.contract().has(Contract.Trait.ONE_ROW_PER_UNIT)
+        ? new Hints(
+            "(from " + rows.relation() + " where _fr_count < 0)", program.request().compared())
+        : Hints.NONE;
+  }
+
+  private StoredRows stored(String name, FileSet files, Scope scope, Hints hints) {
     List<Column> columns =
         name.equals(Destination.TARGET) ? program.contract().target() : files.schema().columns();
     return new StoredRows(
         scans,
-        locators.apply(name),
+        locators.apply(name, hints),
         files,
         columns,
         program.unitOf(columns),

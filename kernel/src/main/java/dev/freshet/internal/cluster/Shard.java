@@ -5,7 +5,6 @@ import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.feed.LookupFiles;
 import dev.freshet.internal.feed.Outputs;
 import dev.freshet.internal.locate.FileLocator;
-import dev.freshet.internal.locate.Locator;
 import dev.freshet.internal.plan.OutputRows;
 import dev.freshet.internal.plan.Program;
 import dev.freshet.internal.scan.Input;
@@ -54,13 +53,16 @@ record Shard(Worker worker, Task task, Brief brief, Route route, Program program
   }
 
   Planner planner() {
-    Locator files = new FileLocator(scans(), worker.keyIndex());
+
     return new Planner(
         scans(),
         program,
         brief.destination(),
         task.made(),
-        table -> route.sharesScan() ? new ShippedLocator(this, table) : files);
+        (table, hints) ->
+            route.sharesScan()
+                ? new ShippedLocator(this, table)
+                : new FileLocator(scans(), worker.keyIndex(), hints));
   }
 
   List<Field> sourceFields() {

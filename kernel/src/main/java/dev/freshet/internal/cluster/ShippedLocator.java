@@ -2,6 +2,7 @@ package dev.freshet.internal.cluster;
 
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.locate.FileLocator;
+import dev.freshet.internal.locate.Hints;
 import dev.freshet.internal.locate.Locator;
 import dev.freshet.internal.locate.StoredRows;
 import dev.freshet.internal.scan.Bounds;
@@ -43,7 +44,8 @@ record ShippedLocator(Shard shard, String table) implements Locator {
   @Override
   public Optional<String> matches(StoredRows stored, String units) {
     if (stored.unit().isEmpty()) {
-      return new FileLocator(shard.scans(), shard.worker().keyIndex()).matches(stored, units);
+      return new FileLocator(shard.scans(), shard.worker().keyIndex(), Hints.NONE)
+          .matches(stored, units);
     }
     stored.candidates(Bounds.ANY);
     return Optional.of(

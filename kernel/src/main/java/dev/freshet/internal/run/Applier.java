@@ -219,7 +219,7 @@ final class Applier {
         setup.program(),
         destination,
         attempt.made(),
-        table -> new FileLocator(run.scans(), run.engine().keyIndex()));
+        (table, hints) -> new FileLocator(run.scans(), run.engine().keyIndex(), hints));
   }
 
   private Optional<Spread> spread() {

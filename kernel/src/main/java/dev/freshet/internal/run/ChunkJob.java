@@ -52,6 +52,7 @@ record ChunkJob(Interval interval, List<Interval> repaired) implements Job {
     Run run = attempt.run();
     run.report().setMode(RunReport.Mode.INTERVAL);
     run.report().setInterval(interval);
+    ExtractJob.requireWholeForRebuild(attempt);
     Position from = attempt.position();
     Instant now = run.engine().clock().instant();
     Window window = Window.of(run.pipeline().intervals().orElseThrow(), interval);
@@ -79,14 +80,18 @@ record ChunkJob(Interval interval, List<Interval> repaired) implements Job {
     Setup setup = fetched.setup().get();
     warnOfRevisions(attempt, setup);
     Scope scope = window.scope(run.session(), setup.program().request().output());
-    if (run.intent() != Intent.VERIFY) {
+    boolean isPartial = run.pipeline().source().isPartial();
+    if (run.intent() != Intent.VERIFY && !isPartial) {
       brake(attempt, setup, scope, count, fetched.data());
     }
     Batch batch =
         Batch.of(
             position,
             setup,
-            Work.of(Reading.of(Reading.Form.WHOLE, stamp), fetched::data, setup.lookups().inputs())
+            Work.of(
+                    Reading.of(isPartial ? Reading.Form.PART : Reading.Form.WHOLE, stamp),
+                    fetched::data,
+                    setup.lookups().inputs())
                 .within(scope));
     return Optional.of(ledger.equals(from.ledger()) ? batch.finishing(interval) : batch);
   }

@@ -19,6 +19,8 @@ import dev.freshet.internal.progress.ForeignEdits;
 import dev.freshet.internal.progress.Position;
 import dev.freshet.internal.progress.Progress;
 import dev.freshet.spi.Column;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -67,10 +69,7 @@ final class Committer {
       }
       long version = base.map(Snapshot::version).orElse(-1L) + 1;
       LogWriter.Draft draft = draft(base, version);
-      // Should the outcome stay unknown, the files must be there.
-      List<String> made = attempt.made().locations();
-      attempt.made().keep();
-      OptionalLong size = run.engine().logWriter().commit(run.target(), base, draft);
+      OptionalLong size = write(base, draft);
       if (size.isPresent()) {
         run.report().setOutcome(RunReport.Outcome.COMMITTED);
         run.report().setTargetVersion(version);
@@ -78,7 +77,7 @@ final class Committer {
         run.report().addBytes(0, attempt.made().bytes() + size.getAsLong());
         return true;
       }
-      attempt.made().adopt(made, 0);
+
       Optional<Snapshot> newer = run.log().find(run.target());
       if (base.isEmpty() || newer.isEmpty() || !canFollow(base.get(), newer.get())) {
         return false;
@@ -87,6 +86,23 @@ final class Committer {
       base = newer;
     }
     return false;
+  }
+
+  /** The run's files are given up only when it is certain that the entry is not there. */
+  private OptionalLong write(Optional<Snapshot> base, LogWriter.Draft draft) {
+    boolean refused = false;
+    try {
+      OptionalLong size = run.engine().logWriter().commit(run.target(), base, draft);
+      refused = size.isEmpty();
+      return size;
+    } catch (FreshetException e) {
+      refused = e.code().equals(ErrorCode.DISK_FULL);
+      throw e;
+    } finally {
+      if (!refused) {
+        attempt.made().keep();
+      }
+    }
   }
 
   private boolean canFollow(Snapshot base, Snapshot newer) {

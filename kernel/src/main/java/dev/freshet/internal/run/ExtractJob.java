@@ -34,13 +34,7 @@ record ExtractJob(Scope mustBeIntact) implements Job {
             "Nothing was written. Skip this extract, or if it really is the newest, give its time with --as-of.");
       }
     }
-    if (source.isPartial() && run.intent().rebuilds() && attempt.shapedTarget().isPresent()) {
-      throw new FreshetException(
-          ErrorCode.REBUILD_REFUSED,
-          run.pipeline()
-              + " reads partial extracts, and one of them cannot give all of the target's rows.",
-          "To rebuild from a whole extract, take out 'partial' for that one call.");
-    }
+    requireWholeForRebuild(attempt);
     Fetched fetched = Fetched.source(attempt, Optional.empty());
     Pin pin = fetched.pin();
     long count = fetched.data().count(run.scans());
@@ -58,5 +52,18 @@ record ExtractJob(Scope mustBeIntact) implements Job {
         Reading.of(source.isPartial() ? Reading.Form.PART : Reading.Form.WHOLE, stamp);
     return Optional.of(
         Batch.of(position, setup, Work.of(reading, fetched::data, setup.lookups().inputs())));
+  }
+
+  static void requireWholeForRebuild(Attempt attempt) {
+    Run run = attempt.run();
+    if (run.pipeline().source().isPartial()
+        && run.intent().rebuilds()
+        && attempt.shapedTarget().isPresent()) {
+      throw new FreshetException(
+          ErrorCode.REBUILD_REFUSED,
+          run.pipeline()
+              + " reads partial extracts, and one of them cannot give all of the target's rows.",
+          "To rebuild from a whole extract, take out 'partial' for that one call.");
+    }
   }
 }
