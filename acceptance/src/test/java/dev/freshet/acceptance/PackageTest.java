@@ -18,6 +18,7 @@ import java.util.jar.JarFile;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -64,6 +65,18 @@ class PackageTest {
     demo = home.resolve("freshet-demo");
     repository = folder.resolve("repository");
     firstStart = freshet("demo", "--rows", 20_000).succeeded();
+  }
+
+  /** JUnit would warn about each link that leaves its folder. */
+  @AfterAll
+  void unlinkTheSharedRepository() throws IOException {
+    if (Files.exists(repository)) {
+      try (Stream<Path> paths = Files.walk(repository, 2)) {
+        for (Path link : paths.filter(Files::isSymbolicLink).toList()) {
+          Files.delete(link);
+        }
+      }
+    }
   }
 
   @Test

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -32,6 +33,8 @@ public final class Main {
 
   /** Runs a command and exits with its status. */
   public static void main(String[] args) {
+    // Delta Kernel names log files in the default locale's digits.
+    Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT);
     // Set before any logger is made. Other libraries say nothing that a coded error does not.
     boolean verbose = List.of(args).contains("--verbose");
     System.getProperties()

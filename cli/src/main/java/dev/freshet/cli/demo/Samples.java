@@ -83,7 +83,7 @@ public final class Samples {
             commit ->
                 commit.append(
                     transfers(
-                        "select i, timestamptz '2025-01-01' + to_seconds(i * 120 * 86400 // %d) as at_time from range(%d) r(i)"
+                        "select i, timestamptz '2025-01-01' + to_seconds(i * 120 * 86400 // %s) as at_time from range(%s) r(i)"
                             .formatted(rows, rows))));
     TestTable.define(table("prices"), "token varchar, hour timestamptz, price double")
         .create(
@@ -106,7 +106,7 @@ public final class Samples {
                     .delete("block_number = " + (rows - 2))
                     .append(
                         transfers(
-                            "select * from (values (%d, timestamptz '2025-04-30 23:59:59'), (%d, timestamptz '2025-01-15 08:30:00')) v(i, at_time)"
+                            "select * from (values (%s, timestamptz '2025-04-30 23:59:59'), (%s, timestamptz '2025-01-15 08:30:00')) v(i, at_time)"
                                 .formatted(rows, rows + 1))));
   }
 
