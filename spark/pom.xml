@@ -52,6 +52,13 @@
       <artifactId>freshet-cli</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Lists the jars of the Spark that tests submit to. -->
+    <dependency>
+      <groupId>dev.freshet</groupId>
+      <artifactId>freshet-spark-peer</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -108,6 +115,20 @@
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>
         </configuration>
+        <executions>
+          <execution>
+            <id>submit</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/*IT.java</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>
