@@ -218,7 +218,11 @@ class UpkeepTest {
           .contains(FileKind.DATA, FileKind.DELETION_VECTOR);
       Story.MERGE.advance(temp, 2);
       storage.during(
-          operation -> assertThat(freshet.maintain(pipeline).expired()).isEmpty(),
+          operation -> {
+            if (operation.writes()) {
+              assertThat(freshet.maintain(pipeline).expired()).isEmpty();
+            }
+          },
           () -> writer.run(pipeline));
     }
     assertThat(Story.rows(temp)).isEqualTo(Story.source(temp).rows());

@@ -128,6 +128,9 @@ final class Compactor {
     try {
       surelyLost = writer.commit(base.table(), Optional.of(base), draft).isEmpty();
       return !surelyLost;
+    } catch (FreshetException e) {
+      surelyLost = e.code().equals(ErrorCode.DISK_FULL);
+      throw e;
     } finally {
       if (!surelyLost) {
         rewrites.forEach(rewrite -> rewrite.made().keep());
