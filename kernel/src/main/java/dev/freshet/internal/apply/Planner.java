@@ -84,6 +84,13 @@ public final class Planner {
     return writer.add(output, amount);
   }
 
+  /** Writes the output of about one file's worth of source files, roughly in their order. */
+  public List<DataFile> copy(String output, FileSet source) {
+    return SharedPartition.of(program, destination.definition().schema(), source)
+        .map(partition -> writer.addTo(partition, output))
+        .orElseGet(() -> writer.add(output, Amount.BOUNDED));
+  }
+
   /** The load for the strategy. Where rows are to be written anew, it sees none. */
   public PlannedLoad load(OutputRows rows) {
     Map<String, StoredRows> states = new LinkedHashMap<>();

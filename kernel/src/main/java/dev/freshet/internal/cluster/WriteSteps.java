@@ -120,7 +120,9 @@ final class WriteSteps {
     List<DataFile> files =
         shard
             .planner()
-            .copy(shard.outputs().bounded(seed.files().input(shard.scans()).all()), Amount.BOUNDED);
+            .copy(
+                shard.outputs().bounded(seed.files().input(shard.scans()).all()),
+                seed.files().files());
     shard.task().report(Outcome.of(Edits.ofTarget(Written.adding(files)), 0));
     List<Column> unit = shard.program().unit();
     if (!unit.isEmpty()) {

@@ -185,8 +185,7 @@ final class Applier {
         run.advance(i, shards.size());
         files.addAll(
             planner.copy(
-                outputs.bounded(shards.get(i).input(run.scans()).all()),
-                ParquetWriter.Amount.BOUNDED));
+                outputs.bounded(shards.get(i).input(run.scans()).all()), shards.get(i).files()));
       }
     } else {
       files.addAll(

@@ -14,6 +14,7 @@ import dev.freshet.spi.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -44,15 +45,19 @@ public final class TargetWriter {
 
   /** Writes a relation of new rows. */
   public List<DataFile> add(String rows, Amount amount) {
-    Schema schema = definition.schema();
+    return ParquetWriter.ofData(session, made, definition.metadata()).write(checked(rows), amount);
+  }
+
+  /** Writes new rows that are known to lie in one partition, as one file. */
+  public List<DataFile> addTo(Map<String, String> partition, String rows) {
     return ParquetWriter.ofData(session, made, definition.metadata())
-        .write(
-            RowChecks.checked(
-                RowChecks.fitted(rows, rules.columns(), schema),
-                schema,
-                rules.owned(),
-                rules.pipeline()),
-            amount);
+        .writeInto(partition, checked(rows));
+  }
+
+  private String checked(String rows) {
+    Schema schema = definition.schema();
+    return RowChecks.checked(
+        RowChecks.fitted(rows, rules.columns(), schema), schema, rules.owned(), rules.pipeline());
   }
 
   /**
