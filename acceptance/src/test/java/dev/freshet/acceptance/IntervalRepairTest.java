@@ -159,4 +159,20 @@ class IntervalRepairTest extends IntervalFixture {
             () -> freshet.assumeLoaded(pipeline, IntervalSelection.all().from(day("2024-02-01"))))
         .hasMessageContaining("outside the pipeline's intervals");
   }
+
+  @Test
+  void aPartialSourceDeletesNothingOnAReload() {
+    vendor.with("n", "2024-01-01", "2024-01-31", 1);
+    Pipeline pipeline =
+        define(january().recheck("3d"))
+            .source(vendor.source().partial(true))
+            .strategy("merge")
+            .key("flowtime")
+            .build();
+    freshet.run(pipeline);
+    vendor.readings.remove(new Reading("n", day("2024-01-30"), 1));
+
+    assertThat(freshet.run(pipeline).rowsDeleted()).isZero();
+    assertThat(Vendor.stored(target)).hasSize(10);
+  }
 }

@@ -80,7 +80,7 @@ record CsvLayout(
     CsvLayout layout =
         new CsvLayout(
             best.delimiter(), best.header().number(), names, best.header().allQuoted(), spaced);
-    layout.requireHeader(file, best, known, settings);
+    layout.requireHeader(file, best, settings);
     return layout;
   }
 
@@ -163,8 +163,7 @@ record CsvLayout(
     return line.filled().stream().filter(cell -> Fields.find(known, cell).isPresent()).count();
   }
 
-  private void requireHeader(
-      LocalFile file, Guess guess, List<Field> known, TextSettings settings) {
+  private void requireHeader(LocalFile file, Guess guess, TextSettings settings) {
     String place = file.at(headerLine);
     boolean startsWithValue = VALUE.matcher(guess.header().filled().get(0)).matches();
     if (guess.knownNames() == 0 && settings.skipLines() == null && startsWithValue) {
