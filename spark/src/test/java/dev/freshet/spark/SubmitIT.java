@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.Freshet;
 import dev.freshet.Pipeline;
 import dev.freshet.fixtures.TestTable;
+import dev.freshet.internal.duck.Scratch;
 import dev.freshet.spi.Strategy;
 import java.io.File;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -83,13 +85,19 @@ class SubmitIT {
       }
 
       assertThat(read("err")).contains("Lost executor");
-      assertThat(read("out").lines()).hasSize(2).first().asString().contains("\"updated\":40000");
+      assertThat(read("out").lines()).hasSize(2).first().asString().contains("\"updated\": 40000");
       assertThat(embedded.verify(Pipeline.read(merge)).matches()).isTrue();
       String summary = "select count(*), sum(hash(id, v)) from t";
       assertThat(TestTable.at(folder.resolve("merged")).query(summary))
           .isEqualTo(source.query(summary))
           .isEqualTo(TestTable.at(folder.resolve("kept")).query(summary));
     }
+  }
+
+  /** JUnit would warn of each link that it has to remove. */
+  @AfterEach
+  void removeLinks() {
+    Scratch.delete(folder.resolve("spark"));
   }
 
   private Process submit(String... arguments) throws IOException {
