@@ -77,6 +77,11 @@
       </dependency>
       <dependency>
         <groupId>dev.freshet</groupId>
+        <artifactId>freshet-spark</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.freshet</groupId>
         <artifactId>freshet-bench</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -54,7 +54,7 @@ public final class Main {
   public static int run(String[] args, Consumer<Freshet.Builder> adjust) {
     new Signals().install();
     // The launcher can ask whether standard error is a terminal, which Java cannot.
-    boolean isInteractive = Boolean.getBoolean("freshet.terminal");
+    boolean isInteractive = Boolean.getBoolean("freshet.terminal.err");
     return run(
         args,
         new Terminal(
@@ -130,7 +130,7 @@ public final class Main {
     String command = mistake.getCommandLine().getCommandSpec().qualifiedName();
     return new FreshetException(
         ErrorCode.INVALID_ARGUMENT,
-        mistake.getMessage().replaceFirst("^Error: ", "") + ".",
+        String.valueOf(mistake.getMessage()).replaceFirst("^Error: ", "") + ".",
         (near.isEmpty() ? "" : "Did you mean '" + near.get(0) + "'? ")
             + "See '"
             + command

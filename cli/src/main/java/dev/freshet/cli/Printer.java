@@ -31,7 +31,7 @@ final class Printer implements RunListener {
   private final Map<String, ZoneId> zones = new HashMap<>();
   private final Set<String> heard = new HashSet<>();
   private boolean inBackfill;
-  private Consumer<RunReport> onFirstReport = report -> {};
+  private @Nullable Consumer<RunReport> onFirstReport;
 
   Printer(Terminal terminal, boolean json, boolean verbose) {
     this.terminal = terminal;
@@ -51,8 +51,12 @@ final class Printer implements RunListener {
     }
   }
 
-  /** Hears of each pipeline's first report, once that is printed. */
-  synchronized void onFirstReport(Consumer<RunReport> action) {
+  /**
+   * From now on, text leaves out the repeats of "up to date".
+   *
+   * @param action hears of each pipeline's first report, once that is printed
+   */
+  synchronized void follow(Consumer<RunReport> action) {
     onFirstReport = action;
   }
 
@@ -92,24 +96,27 @@ final class Printer implements RunListener {
   public synchronized void finished(RunReport report) {
     inBackfill &= report.interval().isPresent();
     boolean isFirst = heard.add(report.pipeline());
-    if (!report.chunks().isEmpty()) {
+    if (report.chunks().isEmpty()) {
+      print(report, isFirst || onFirstReport == null);
+    } else {
       report.error().filter(shown::add).ifPresent(failure -> explain("", failure));
-      return;
     }
+    if (isFirst && onFirstReport != null) {
+      onFirstReport.accept(report);
+    }
+  }
+
+  private void print(RunReport report, boolean evenIfUpToDate) {
     ZoneId zone = zones.getOrDefault(report.pipeline(), ZoneOffset.UTC);
     String subject = Reports.subject(report, zone);
     if (json) {
       terminal.print(Reports.json(report));
     } else if (report.outcome() == RunReport.Outcome.COMMITTED
-        || (report.outcome() == RunReport.Outcome.UP_TO_DATE
-            && (isFirst || report.interval().isPresent()))) {
+        || (report.outcome() == RunReport.Outcome.UP_TO_DATE && evenIfUpToDate)) {
       terminal.print(Reports.text(report, zone));
     }
     report.warnings().forEach(warning -> warn(subject, warning));
     report.error().filter(shown::add).ifPresent(failure -> explain(subject + ": ", failure));
-    if (isFirst) {
-      onFirstReport.accept(report);
-    }
   }
 
   /** A listener that shows progress and prints no report. */

@@ -72,7 +72,7 @@ final class RunCommand extends PipelineCommand {
     Thread waiting = Thread.currentThread();
     AtomicBoolean isMistaken = new AtomicBoolean();
     // Files are read once, so waiting cannot mend a mistake in one.
-    printer.onFirstReport(
+    printer.follow(
         report -> {
           if (report.error().map(ExitStatus::of).orElse(ExitStatus.DONE) == ExitStatus.BAD_USAGE
               && !isMistaken.getAndSet(true)) {

@@ -34,8 +34,7 @@ abstract class TableCommand extends FreshetCommand {
     Rows.Format chosen = format == null ? impliedFormat() : format;
     if (chosen == Rows.Format.PARQUET
         && output == null
-        && System.console() != null
-        && Boolean.getBoolean("freshet.terminal")) {
+        && Boolean.getBoolean("freshet.terminal.out")) {
       throw Arguments.misuse(
           "Parquet cannot be shown on a terminal.", "Add --output FILE, or redirect the output.");
     }

@@ -1,5 +1,7 @@
 package dev.freshet.internal.yaml;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.Pipeline;
 import dev.freshet.Target;
 import dev.freshet.internal.wording.Spelling;
@@ -47,7 +49,7 @@ public record PipelineFile(String label, Pipeline.Builder builder, Map<String, S
         Value.root(document, YamlTree.parse(FileText.read(file, label), label)).allowing(FIELDS);
     root.get("params").entries().forEach(variables::declare);
 
-    Inputs inputs = new Inputs(file.toAbsolutePath().getParent());
+    Inputs inputs = new Inputs(requireNonNull(file.toAbsolutePath().getParent()));
     Pipeline.Builder builder =
         Pipeline.builder(root.required("name").text())
             .source(inputs.source(root.required("source")))
