@@ -2,7 +2,6 @@ package dev.freshet.internal.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.freshet.Pipeline;
-import dev.freshet.internal.duck.Failures;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.sql.Term.Opaque;
@@ -10,7 +9,6 @@ import dev.freshet.internal.wording.Spelling;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Sql;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -29,8 +27,6 @@ import java.util.stream.Stream;
 public final class Query {
   /** The name of the source among the inputs. */
   public static final String SOURCE = "source";
-
-  private static final String RESERVED = "_fr_";
 
   private final String subject;
   private final SqlText text;
@@ -55,7 +51,7 @@ public final class Query {
     Resolver resolver = new Resolver(inputs, subject);
     Resolver.Resolved resolved = resolver.query(tree, null, null);
     this.root = resolved.node();
-    this.terms = align(resolved.outputs(), output, subject);
+    this.terms = Binder.align(resolved.outputs(), output, subject);
     this.shaping = root.steps().flatMap(step -> step.shaping().stream()).toList();
     for (Term term :
         Terms.closure(
@@ -76,7 +72,8 @@ public final class Query {
     String subject = "the SQL of " + Spelling.at(pipeline, "sql");
     Map<String, List<Field>> declared = new TreeMap<>();
     inputs.forEach(
-        (name, fields) -> declared.put(requireUnreserved(name, subject), List.copyOf(fields)));
+        (name, fields) ->
+            declared.put(Binder.requireUnreserved(name, subject), List.copyOf(fields)));
     SqlText text = SqlText.read(pipeline.sql(), pipeline.params(), subject);
     JsonNode tree = ParseTree.of(session, text.executable(), subject);
     DeclaredInputs.require(tree, declared.keySet(), subject);
@@ -85,7 +82,8 @@ public final class Query {
             declared.keySet(),
             name -> Field.noRows(Objects.requireNonNull(declared.get(name))),
             text);
-    Query query = new Query(subject, text, tree, declared, bind(session, empty, declared, subject));
+    Query query =
+        new Query(subject, text, tree, declared, Binder.bind(session, empty, declared, subject));
     Exactness.require(session, "from " + empty, subject);
     return query;
   }
@@ -296,88 +294,5 @@ public final class Query {
         + " select * from (\n"
         + text.executable()
         + "\n))";
-  }
-
-  static List<Field> bind(
-      Session session, String relation, Map<String, List<Field>> inputs, String subject) {
-    try {
-      return session.describe(relation);
-    } catch (FreshetException e) {
-      if (!e.code().equals(ErrorCode.SQL_FAILED) && !e.code().equals(ErrorCode.FILE_DAMAGED)) {
-        throw e;
-      }
-      String reason =
-          Failures.reason(e).replaceFirst("^\\w+ Error: ", "").replaceFirst("(?s)\nUse SET .*", "");
-      String remedy =
-          reason.contains("extension")
-              ? "Freshet loads no DuckDB extensions. Use the built-in functions."
-              : inputs.entrySet().stream()
-                  .map(input -> "'" + input.getKey() + "' has: " + columns(input.getValue()) + ".")
-                  .collect(Collectors.joining("\n"));
-      throw new FreshetException(
-          ErrorCode.SQL_INVALID, subject + " does not bind: " + reason, remedy, e);
-    }
-  }
-
-  private static String columns(List<Field> fields) {
-    int shown = Math.min(fields.size(), 30);
-    return Sql.each(fields.subList(0, shown), Field::name)
-        + (shown < fields.size() ? " and " + (fields.size() - shown) + " more" : "");
-  }
-
-  /** The term of each column that DuckDB describes. */
-  private static List<Term> align(List<Output> outputs, List<Field> described, String subject) {
-    for (int i = 0; i < outputs.size(); i++) {
-      if (!outputs.get(i).isMany()
-          && Output.named(outputs.subList(0, i), outputs.get(i).name())
-              .filter(first -> !first.isMany())
-              .isPresent()) {
-        throw new FreshetException(
-            ErrorCode.SQL_INVALID,
-            subject + " gives two columns named '" + outputs.get(i).name() + "'.",
-            "Rename one with AS, or leave it out with EXCLUDE.");
-      }
-    }
-    List<Term> unnamed = Output.terms(outputs.stream().filter(Output::hidesNames).toList());
-    long spreads = outputs.stream().filter(Output::isMany).count();
-    List<Term> terms = new ArrayList<>();
-    for (Field field : described) {
-      Output named = Output.named(outputs, requireUnreserved(field.name(), subject)).orElse(null);
-      boolean inPlace =
-          spreads < 2
-              && outputs.size() == described.size()
-              && (outputs.get(terms.size()).hidesNames()
-                  || outputs.get(terms.size()).equals(named));
-      boolean elsewhere = spreads > 0;
-      terms.add(
-          inPlace
-              ? outputs.get(terms.size()).term()
-              : elsewhere
-                      && named != null
-                      && !named.isMany()
-                      && described.stream()
-                          .noneMatch(other -> Names.same(other.name(), field.name() + "_1"))
-                  ? named.term()
-                  : Opaque.of(
-                      elsewhere && named == null && !field.name().matches("(?s).*_\\d+")
-                          ? unnamed
-                          : Output.terms(outputs)));
-    }
-    return List.copyOf(terms);
-  }
-
-  private static String requireUnreserved(String name, String subject) {
-    if (Names.folded(name).startsWith(RESERVED)) {
-      throw new FreshetException(
-          ErrorCode.SQL_INVALID,
-          subject
-              + " uses the name '"
-              + name
-              + "', and names that start with "
-              + RESERVED
-              + " are Freshet's own.",
-          "Rename it.");
-    }
-    return name;
   }
 }

@@ -81,7 +81,7 @@ public final class RowExpression {
 
   /** The same, after checking that it binds and is repeatable. */
   Term bind(Session session, List<Field> fields) {
-    Query.bind(
+    Binder.bind(
         session,
         "(select " + sql + " from " + Field.noRows(fields) + " " + Query.SOURCE + ")",
         Map.of(Query.SOURCE, fields),
