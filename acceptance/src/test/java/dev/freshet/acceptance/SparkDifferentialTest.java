@@ -122,10 +122,14 @@ class SparkDifferentialTest extends WithSpark {
                 verb,
                 random.nextBoolean() ? "partitioned by (p)" : "",
                 mapping,
-                random.nextBoolean(),
+                random.nextBoolean() && mapping.equals("none"),
                 random.nextInt(4) > 0,
                 random.nextBoolean(),
                 random.nextBoolean() ? "v2" : "classic"));
+    // Spark will not create a mapped table with rows and a change feed in one commit.
+    if (!mapping.equals("none")) {
+      apply("alter table $source set tblproperties (delta.enableChangeDataFeed = true)");
+    }
     nextId = Math.max(nextId, 40);
     oldestRestorable = source.version();
   }

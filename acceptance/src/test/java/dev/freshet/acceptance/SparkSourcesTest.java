@@ -31,7 +31,8 @@ class SparkSourcesTest extends WithSpark {
     run(pipeline);
     spark(
         """
-        merge into $source t using (values (1, 'm', 0), (2, 'gone', 0), (11, 'new', 1)) s(id, v, p) on t.id = s.id
+        merge into $source t using (select * from values (1, 'm', 0), (2, 'gone', 0), (11, 'new', 1) v(id, v, p)) s
+        on t.id = s.id
         when matched and s.v = 'gone' then delete
         when matched then update set *
         when not matched then insert *""",
@@ -58,7 +59,7 @@ class SparkSourcesTest extends WithSpark {
     spark(
         """
         create table $source using delta partitioned by (p)
-        tblproperties (delta.columnMapping.mode = '%s', delta.enableChangeDataFeed = true, delta.enableTypeWidening = true)
+        tblproperties (delta.columnMapping.mode = '%s', delta.enableTypeWidening = true)
         as select int(id) as id, named_struct('n', int(id), 'list', array(named_struct('x', 1))) as s,
           'x' as note, 'y' as junk, 'p' as p from range(4)"""
             .formatted(mode));
@@ -68,6 +69,7 @@ class SparkSourcesTest extends WithSpark {
             .target(target().property("delta.enableTypeWidening", "true"));
     run(pipeline);
     spark(
+        "alter table $source set tblproperties (delta.enableChangeDataFeed = true)",
         "update $source set s.n = 7 where id = 1",
         "alter table $source rename column note to remark",
         "alter table $source drop column junk",

@@ -3,6 +3,7 @@ package dev.freshet.peer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.spark.sql.functions.col;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,6 +13,8 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.lang.reflect.Method;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
@@ -22,9 +25,9 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * Runs Spark SQL until standard input ends. Each input line is one statement as a JSON string. Each
- * output line is {@code {"rows": [[text]]}} or {@code {"error": text}}. Settings come from {@code
- * spark.*} system properties.
+ * Runs Spark SQL until standard input ends. Each input line is one statement as a JSON string, or
+ * {@code {"pipeline": file}} for Freshet's Spark runner. Each output line is {@code {"rows":
+ * [[text]]}} or {@code {"error": text}}. Settings come from {@code spark.*} system properties.
  */
 public final class SqlServer {
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -37,7 +40,7 @@ public final class SqlServer {
     SparkSession spark = session();
     BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = requests.readLine(); line != null; line = requests.readLine()) {
-      replies.println(reply(spark, JSON.readValue(line, String.class)));
+      replies.println(reply(spark, JSON.readTree(line)));
     }
     spark.stop();
     System.exit(0);
@@ -65,11 +68,15 @@ public final class SqlServer {
         .getOrCreate();
   }
 
-  private static ObjectNode reply(SparkSession spark, String sql) {
+  private static ObjectNode reply(SparkSession spark, JsonNode request) {
     ObjectNode reply = JSON.createObjectNode();
     try {
+      if (request.has("pipeline")) {
+        runPipeline(spark, Path.of(request.path("pipeline").asText()));
+        return reply;
+      }
       ArrayNode rows = JSON.createArrayNode();
-      for (Row row : asText(spark.sql(sql))) {
+      for (Row row : asText(spark.sql(request.asText()))) {
         ArrayNode values = rows.addArray();
         for (int i = 0; i < row.size(); i++) {
           values.add(row.getString(i));
@@ -83,6 +90,17 @@ public final class SqlServer {
         causes.add(cause.toString());
       }
       return reply.put("error", causes.toString());
+    }
+  }
+
+  /** By reflection, because Freshet is on the class path only in the one benchmark that asks. */
+  private static void runPipeline(SparkSession spark, Path file) throws Exception {
+    Class<?> pipeline = Class.forName("dev.freshet.Pipeline");
+    Method on = Class.forName("dev.freshet.spark.FreshetSpark").getMethod("on", SparkSession.class);
+    try (AutoCloseable freshet = (AutoCloseable) on.invoke(null, spark)) {
+      on.getReturnType()
+          .getMethod("run", pipeline)
+          .invoke(freshet, pipeline.getMethod("read", Path.class).invoke(null, file));
     }
   }
 

@@ -1,4 +1,4 @@
-/** The inside of the Spark process that tests and benchmarks drive. It knows nothing of Freshet. */
+/** The inside of the Spark process that tests and benchmarks drive. */
 @NullMarked
 package dev.freshet.peer;
 

@@ -48,7 +48,7 @@ final class Cases {
   }
 
   List<Series> run(Case chosen) {
-    return Series.agreeing(
+    List<Series> all =
         switch (chosen) {
           case TAIL -> tail();
           case SCATTERED -> scattered();
@@ -66,8 +66,10 @@ final class Cases {
               List.of(
                   trial(new ColdFreshet(), trial -> trial.follow(PLAIN, TAIL, 6, 1, 5)),
                   coldSpark());
-          case CLUSTER -> List.of();
-        });
+          case CLUSTER -> new OnCluster(workload, Math.max(1, slowRuns - 1)).run();
+        };
+    // That case has several kinds of work, and checks each.
+    return chosen == Case.CLUSTER ? all : Series.agreeing(all);
   }
 
   /** Makes the tables of a case, so that a later run only has to link them. */
@@ -78,7 +80,11 @@ final class Cases {
               Stream.of(PLAIN, Layout.CHANGE_FEED, Layout.NO_VECTORS)
                   .map(layout -> workload.loaded(layout, TAIL, TAILS, 0));
           case SCATTERED -> Stream.of(workload.loaded(PLAIN, SCATTERED, scatters(), 0));
-          case BULK, CLUSTER ->
+          case CLUSTER ->
+              Stream.of(
+                  workload.scaledBy(0.1).loaded(PLAIN, TAIL, 2, 0),
+                  workload.loaded(PLAIN, BULK, 1, 1));
+          case BULK ->
               Stream.concat(
                   Stream.of(workload.loaded(PLAIN, TAIL, 2, 0)),
                   IntStream.rangeClosed(1, slowRuns)

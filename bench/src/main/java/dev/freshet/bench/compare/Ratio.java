@@ -13,7 +13,7 @@ import java.util.List;
 record Ratio(String what, double measured, double limit, double aim) {
 
   String verdict() {
-    double sign = Math.signum(aim - limit);
+    int sign = aim >= limit ? 1 : -1;
     if (sign * (measured - aim) >= 0) {
       return "aim met";
     }
@@ -73,7 +73,8 @@ record Ratio(String what, double measured, double limit, double aim) {
                   "a fresh build",
                   1.3,
                   1.1));
-      case CLUSTER -> List.of();
+      case CLUSTER ->
+          OnCluster.EXECUTORS.stream().map(executors -> onCluster(result, executors)).toList();
     };
   }
 
@@ -109,5 +110,15 @@ record Ratio(String what, double measured, double limit, double aim) {
             spark.median(Sample::bytesRead) / freshet.median(Sample::bytesRead),
             12,
             200));
+  }
+
+  private static Ratio onCluster(Result result, int executors) {
+    String spark = OnCluster.name(SparkMerge.NAME, "bulk", executors);
+    String freshet = OnCluster.name(WarmFreshet.NAME, "bulk", executors);
+    return new Ratio(
+        freshet + ", times faster than Spark",
+        result.get(spark).wall() / result.get(freshet).wall(),
+        2,
+        2);
   }
 }

@@ -44,7 +44,7 @@ final class SparkMerge implements Contender {
   static Spark local() {
     int cores = Runtime.getRuntime().availableProcessors();
     return Spark.start(
-        List.of("-Xmx8g", "-XX:+UseParallelGC"), settings("local[" + cores + "]", cores), Map.of());
+        List.of("-Xmx8g", "-XX:+UseParallelGC"), settings("local[" + cores + "]", cores));
   }
 
   static Map<String, String> settings(String master, int cores) {

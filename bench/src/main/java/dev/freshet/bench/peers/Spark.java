@@ -57,17 +57,18 @@ public final class Spark implements AutoCloseable {
                   "spark.broadcast.compress", "false",
                   "spark.databricks.delta.snapshotPartitions", "1",
                   "spark.databricks.delta.merge.materializeSource", "none",
-                  "spark.databricks.delta.retentionDurationCheck.enabled", "false"),
-              Map.of());
+                  "spark.databricks.delta.retentionDurationCheck.enabled", "false"));
       Runtime.getRuntime().addShutdownHook(new Thread(spark::close));
       shared = spark;
     }
     return shared;
   }
 
-  /** Starts a Spark. The first statement waits until it is up. */
-  public static Spark start(
-      List<String> jvmFlags, Map<String, String> settings, Map<String, String> environment) {
+  /**
+   * Starts a Spark. The first statement waits until it is up. A {@code local-cluster} master gets
+   * executors in processes of their own, and the driver also loads {@code spark.jars}.
+   */
+  public static Spark start(List<String> jvmFlags, Map<String, String> settings) {
     Path folder = Trees.temporary("freshet-spark-");
     List<String> command = new ArrayList<>(List.of(Checkout.java()));
     command.addAll(jvmFlags);
@@ -76,17 +77,23 @@ public final class Spark implements AutoCloseable {
     command.add("-Djava.io.tmpdir=" + folder);
     command.add("-Dlog4j2.configurationFile=peer-log4j2.properties");
     settings.forEach((name, value) -> command.add("-D" + name + "=" + value));
-    command.addAll(List.of("-cp", classPath(), "dev.freshet.peer.SqlServer"));
+    command.add("-Dspark.executor.extraClassPath=" + classPath());
+    String jars = settings.getOrDefault("spark.jars", "").replace(",", File.pathSeparator);
+    command.addAll(
+        List.of("-cp", classPath() + File.pathSeparator + jars, "dev.freshet.peer.SqlServer"));
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
     builder.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
     builder.environment().put("SPARK_LOCAL_HOSTNAME", "localhost");
     builder.environment().put("LC_ALL", "C.UTF-8");
-    builder.environment().putAll(environment);
+    // A worker wants an installation, but an empty one will do beside extraClassPath.
+    Trees.make(folder.resolve("assembly/target/scala-2.13/jars"));
+    builder.environment().put("SPARK_HOME", folder.toString());
+    builder.environment().put("SPARK_SCALA_VERSION", "2.13");
     return new Spark(folder, new PeerProcess(builder, folder.resolve("spark.log")));
   }
 
   /** The peer's classes and Spark's jars, as Maven resolved them. */
-  public static String classPath() {
+  private static String classPath() {
     Path target = Checkout.root().resolve("spark-peer/target");
     try {
       return target.resolve("classes")
@@ -121,6 +128,11 @@ public final class Spark implements AutoCloseable {
   /** The rows of a query, each as its values joined by {@code |}, sorted. */
   public List<String> rows(String query) {
     return sql(query).stream().map(row -> String.join("|", row)).sorted().toList();
+  }
+
+  /** Runs a pipeline file on Freshet's Spark runner, whose jar must be among {@code spark.jars}. */
+  public void runPipeline(Path file) {
+    process.ask(Map.of("pipeline", file.toString()));
   }
 
   public ProcessHandle handle() {

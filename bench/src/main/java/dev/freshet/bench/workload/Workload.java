@@ -1,5 +1,7 @@
 package dev.freshet.bench.workload;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.Freshet;
 import dev.freshet.RunOptions;
 import dev.freshet.Target;
@@ -54,6 +56,12 @@ public final class Workload {
         Path.of(System.getProperty("bench.dir", DEFAULT_FOLDER.toString())),
         Double.parseDouble(System.getProperty("bench.scale", "1")),
         Long.getLong("bench.seed", 1));
+  }
+
+  /** The same workload with more or fewer rows. */
+  public Workload scaledBy(double factor) {
+    return in(
+        requireNonNull(cache.folder().getParent()), transfers.scale() * factor, transfers.seed());
   }
 
   /** The same newest months and the same changes, after 36 older partitions. */
