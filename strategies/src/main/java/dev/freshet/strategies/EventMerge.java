@@ -36,7 +36,7 @@ final class EventMerge implements Binding {
 
   @Override
   public Plan plan(Load load) {
-    String rows = events.read(load);
+    String rows = events.read(load, news(load));
     String keys = load.materialize(Relations.query(Relations.distinct(rows, key)));
     String stored = Relations.fetch(load.target(), keys);
     String tombstones = tombstones(load, keys);
@@ -91,6 +91,20 @@ final class EventMerge implements Binding {
             Relations.query(Relations.lacking(expected, unknown, key)),
             Relations.query(Relations.lacking(actual, unknown, key)))
         .leavingUnchecked("Keys whose newest event is no longer in the source cannot be checked.");
+  }
+
+  /**
+   * Extracts mostly repeat the stored rows, which matter only as proof that a key is still there.
+   */
+  private String news(Load load) {
+    boolean skipsRepeats =
+        !keyed.followsDelta()
+            && load.kind() == Load.Kind.WHOLE
+            && !load.isRebuild()
+            && keyed.policy() == OnSourceDelete.IGNORE;
+    return skipsRepeats
+        ? Relations.lacking(load.rows(), load.target().all(), keyed.compared())
+        : load.rows();
   }
 
   private String tombstones(Load load, String keys) {

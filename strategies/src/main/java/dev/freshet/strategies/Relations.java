@@ -44,10 +44,13 @@ final class Relations {
     return "select * from " + relation;
   }
 
-  /** One row for each value of the columns: the first in the given order. */
+  /**
+   * One row for each value of the columns: the first in the given order. DuckDB would turn {@code
+   * row_number() = 1} into an aggregate that holds every row's strings in memory and cannot spill.
+   */
   static String first(String relation, List<Column> columns, String order) {
     return Sql.of(
-            "(select * from {rows} qualify row_number() over (partition by {columns} order by {order}) = 1)")
+            "(select * from {rows} qualify lag(true) over (partition by {columns} order by {order}) is null)")
         .with("rows", relation)
         .with("columns", Sql.names(columns))
         .with("order", order)
