@@ -123,6 +123,35 @@ class RevisedLookupsTest {
   }
 
   @Test
+  void theSourceMayBeItsOwnLookup() {
+    Pipeline pipeline =
+        pipeline(
+                "select s.id, earlier.amount from source s left join trades earlier on earlier.id = s.id - 1")
+            .lookup("trades", Lookup.delta(source.location()))
+            .build();
+    FRESHET.run(pipeline);
+
+    source.commit(
+        c -> c.update("amount = 0", "id = 7").delete("id = 8").append("(-1, 'k1', 'k1', null, 5)"));
+
+    assertThat(FRESHET.run(pipeline).mode()).contains(Mode.CHANGES);
+    assertThat(target().query("from t where id in (-1, 0, 8, 9)"))
+        .containsExactly("-1|null", "0|5", "9|null");
+  }
+
+  @Test
+  void aLookupMayGainAColumnAndHoldADuplicateForAWhile() {
+    Pipeline pipeline = pipeline("select id, price " + HOURLY).build();
+    FRESHET.run(pipeline);
+
+    prices.addColumn("note varchar").append("('k1', '2024-01-01', null, 77, 'late')");
+    assertThatThrownBy(() -> FRESHET.run(pipeline)).hasMessageStartingWith("DUPLICATE_KEY");
+    prices.delete("price = 10");
+
+    assertThat(runExactly(pipeline).rowsUpdated()).isEqualTo(10);
+  }
+
+  @Test
   void writesNothingWhenNoOutputDiffers() {
     Pipeline pipeline = pipeline("select id, price > 5 as dear " + HOURLY).build();
     FRESHET.run(pipeline);

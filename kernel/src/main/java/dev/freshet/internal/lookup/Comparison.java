@@ -140,7 +140,7 @@ record Comparison(Term left, Op op, Term right) {
 
   /** The comparison with the use's columns on the left and none of them on the right. */
   Optional<Comparison> seenFrom(Use use) {
-    return Stream.of(this, new Comparison(right, op.flipped(), left))
+    return Stream.of(this, new Comparison(/* left= */ right, op.flipped(), /* right= */ left))
         .filter(
             turned ->
                 Terms.uses(List.of(turned.left)).equals(Set.of(use))
