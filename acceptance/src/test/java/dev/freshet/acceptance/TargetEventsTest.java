@@ -28,7 +28,7 @@ class TargetEventsTest extends SourceAndTarget {
     run();
     source.addColumn("n int").append("(3, 'c', 30)").update("n = 10", "id = 1");
 
-    run();
+    assertThat(run().mode()).hasValue(RunReport.Mode.CHANGES);
 
     assertThat(target.version()).isEqualTo(1);
     assertThat(target.rows()).containsExactly("1|a|10", "2|b|null", "3|c|30");
@@ -46,6 +46,33 @@ class TargetEventsTest extends SourceAndTarget {
 
     assertThat(target.columns()).contains("id BIGINT");
     assertThat(target.rows()).containsExactly("1|b", "5000000000|c");
+  }
+
+  @Test
+  void whatIsComputedFromAWidenedColumnIsComputedAgain() {
+    defineSource("id int, f float").create(commit -> commit.append("(1, 0.1)"));
+    Pipeline.Builder pipeline =
+        copy()
+            .sql("select id, f, f::varchar as text from source")
+            .target(target().property("delta.enableTypeWidening", "true"));
+    run(pipeline);
+    retype("float", "double");
+
+    run(pipeline);
+
+    assertThat(target.rows()).containsExactly("1|0.10000000149011612|0.10000000149011612");
+  }
+
+  @Test
+  void whatIsComputedFromAllColumnsIsComputedAgainWhenOneIsAdded() {
+    createSource("(1, 'a')");
+    Pipeline.Builder pipeline = copy().sql("select *, to_json(s)::varchar as whole from source s");
+    run(pipeline);
+    source.addColumn("n int");
+
+    run(pipeline);
+
+    assertThat(target.rows("whole")).containsExactly("{\"id\":1,\"v\":\"a\",\"n\":null}");
   }
 
   @Test
@@ -330,15 +357,17 @@ class TargetEventsTest extends SourceAndTarget {
         .hasMessageContaining("someFutureFeature");
   }
 
-  /** Changes the source's type by an overwrite, as Spark's overwriteSchema does. */
   private void widenId() {
-    source.commit(commit -> commit.setProperty("widened", "true"));
+    retype("integer", "long");
+    source.overwrite("(1, 'b'), (5000000000, 'c')");
+  }
+
+  private void retype(String from, String to) {
+    source.setProperty("widened", "true");
     editNewest(
         source,
         "metaData",
         metadata ->
-            metadata.put(
-                "schemaString", metadata.path("schemaString").asText().replace("integer", "long")));
-    source.overwrite("(1, 'b'), (5000000000, 'c')");
+            metadata.put("schemaString", metadata.path("schemaString").asText().replace(from, to)));
   }
 }

@@ -11,7 +11,6 @@ import dev.freshet.internal.plan.Program;
 import dev.freshet.internal.progress.Pin;
 import dev.freshet.internal.progress.Position;
 import dev.freshet.internal.scan.Scope;
-import dev.freshet.internal.sql.Query;
 import dev.freshet.spi.Contract;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.Feed;
@@ -108,18 +107,14 @@ final class DeltaJob implements Job {
   }
 
   /**
-   * A new column is null in old rows, and a widened one has the same values. Copied to the output,
-   * they change nothing.
+   * A new column is null in old rows, and a widened one has the same values. Only copied to the
+   * output, they change nothing.
    */
   private static boolean leavesOutputAlone(
       Program program, SchemaField now, Optional<SchemaField> was) {
-    Query query = program.query();
     return FollowedTable.isWiderWholeNumber(now, was)
         || program.contract().has(Contract.Trait.CANNOT_RESYNC)
-        || query.output().stream()
-            .anyMatch(
-                field ->
-                    query.sourceOf(field.name()).filter(now.name()::equalsIgnoreCase).isPresent());
+        || program.query().onlyCopies(now.name());
   }
 
   private static Position assumed(Run run, FollowedTable table) {

@@ -9,6 +9,7 @@ import dev.freshet.internal.wording.Spelling;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Sql;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -244,6 +245,20 @@ public final class Query {
                         : Optional.<String>empty())
             .collect(Collectors.toSet());
     return origins.size() == 1 ? origins.iterator().next() : Optional.empty();
+  }
+
+  /** Whether a source column is at most copied: no other value, and no row, depends on it. */
+  public boolean onlyCopies(String sourceColumn) {
+    List<Term> computed = new ArrayList<>(shaping);
+    output.stream()
+        .filter(field -> sourceOf(field.name()).isEmpty())
+        .forEach(field -> computed.add(term(field.name())));
+    return Terms.closure(computed).stream()
+        .noneMatch(
+            term ->
+                term instanceof Term.Leaf leaf
+                    && leaf.use().isSource()
+                    && leaf.field().name().equalsIgnoreCase(sourceColumn));
   }
 
   /** The last step of the SQL. */
