@@ -33,7 +33,7 @@ record Tie(Side mine, Op op, Side theirs, boolean matchesNulls) {
 
   /** The same comparison, read from the other side. */
   Tie flipped() {
-    return new Tie(theirs, op.flipped(), mine, matchesNulls);
+    return new Tie(/* mine= */ theirs, op.flipped(), /* theirs= */ mine, matchesNulls);
   }
 
   /** What the value of {@code theirs} says about the column that {@code mine} is computed from. */
