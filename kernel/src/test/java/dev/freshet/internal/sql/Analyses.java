@@ -52,7 +52,7 @@ public final class Analyses {
 
   private static List<Field> fields(String list) {
     return Stream.of(list.split(", "))
-        .map(field -> new Field(field.split(" ")[0], field.split(" ")[1]))
+        .map(field -> new Field(field.split(" ", 2)[0], field.split(" ", 2)[1]))
         .toList();
   }
 }
