@@ -7,17 +7,21 @@ import dev.freshet.internal.scan.Scans;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.ColumnType.Primitive;
 import dev.freshet.spi.Load;
-import dev.freshet.spi.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads commits' changes as signed rows, by the table's newest schema. */
 public final class ChangeRows {
   public static final Column CHANGE_TYPE = new Column("_change_type", Primitive.STRING);
+
+  private static final Set<String> TYPES =
+      Set.of("insert", "delete", "update_preimage", "update_postimage");
 
   private final Scans scans;
   private final FileSet table;
@@ -34,15 +38,13 @@ public final class ChangeRows {
     List<String> parts = new ArrayList<>();
     if (hasChangeFiles) {
       parts.add(
-          "select %s, if(_change_type in ('insert', 'update_postimage'), 1, -1)::bigint as _fr_count, _fr_version from %s"
-              .formatted(Sql.names(columns), stated(changes, columns)));
+          "select * exclude (_change_type, _fr_version, _fr_row_number), case when _change_type in ('insert', 'update_postimage') then 1 else -1 end::bigint as _fr_count, _fr_version from "
+              + stated(changes, columns));
     }
     if (!hasChangeFiles || !pieces.isEmpty()) {
       parts.add(
-          "select %s, _fr_count, _fr_version from %s"
-              .formatted(
-                  Sql.names(columns),
-                  scans.read(table, pieces, columns, List.of(Load.COUNT, Load.VERSION))));
+          "select * exclude (_fr_row_number) from "
+              + scans.read(table, pieces, columns, List.of(Load.COUNT, Load.VERSION)));
     }
     return "(" + String.join(" union all ", parts) + ")";
   }
@@ -73,19 +75,27 @@ public final class ChangeRows {
    * pre-images as post-images.
    */
   Map<Long, Long> netRowsOfPairedCommits(List<CommitChange> changes) {
-    Map<Long, Long> net = new HashMap<>();
+    Map<Long, Map<String, Long>> counts = new HashMap<>();
     if (!changes.isEmpty()) {
       scans
           .session()
           .forEach(
-              """
-          select _fr_version, count_if(_change_type = 'insert')::bigint - count_if(_change_type = 'delete')::bigint
-          from %s group by 1
-          having count_if(_change_type = 'update_preimage') = count_if(_change_type = 'update_postimage')
-            and count(*) = count_if(_change_type in ('insert', 'delete', 'update_preimage', 'update_postimage'))"""
-                  .formatted(stated(changes, List.of())),
-              row -> net.put(row.number(0), row.number(1)));
+              "select _fr_version, _change_type, count(*) from "
+                  + stated(changes, List.of())
+                  + " group by all",
+              row ->
+                  counts
+                      .computeIfAbsent(row.number(0), version -> new HashMap<>())
+                      .put(String.valueOf(row.get(1)), row.number(2)));
     }
+    Map<Long, Long> net = new HashMap<>();
+    counts.forEach(
+        (version, rows) -> {
+          if (TYPES.containsAll(rows.keySet())
+              && Objects.equals(rows.get("update_preimage"), rows.get("update_postimage"))) {
+            net.put(version, rows.getOrDefault("insert", 0L) - rows.getOrDefault("delete", 0L));
+          }
+        });
     return net;
   }
 }

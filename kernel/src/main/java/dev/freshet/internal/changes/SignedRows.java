@@ -74,9 +74,14 @@ public final class SignedRows {
    * @param single whether every count is known to be 1 or -1
    */
   public static String side(String rows, List<Column> columns, int sign, boolean single) {
-    String copies = single ? "" : ", unnest(range(abs(_fr_count))) as _fr_copy";
-    return "(select %s from (select *%s from %s where _fr_count %s 0))"
-        .formatted(Sql.names(columns), copies, rows, sign > 0 ? ">" : "<");
+    String side = rows + " where _fr_count " + (sign > 0 ? ">" : "<") + " 0";
+    return "(select "
+        + Sql.names(columns)
+        + " from "
+        + (single
+            ? side
+            : "(select *, unnest(range(abs(_fr_count))) as _fr_copy from " + side + ")")
+        + ")";
   }
 
   public static List<String> quoted(List<Column> columns) {

@@ -34,6 +34,15 @@ public final class Types {
                             : "Cast it in the SQL, for example to varchar.")));
   }
 
+  /** Whether the field is the column already, with no need of a cast. */
+  public static boolean isStoredAs(Field field, Column column) {
+    return field.name().equals(column.name())
+        && field
+            .type()
+            .replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ")
+            .equals(column.type().sql());
+  }
+
   /** The Delta type for a type as DuckDB prints it, if there is one. */
   public static Optional<ColumnType> parse(String type) {
     if (type.endsWith("]")) {

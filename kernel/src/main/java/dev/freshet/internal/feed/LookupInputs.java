@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.internal.changes.SignedRows;
 import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.scan.Bounds;
 import dev.freshet.internal.scan.Input;
 import dev.freshet.spi.Column;
@@ -20,6 +21,8 @@ import java.util.function.UnaryOperator;
  * @param revisions for each revised lookup, a table of its summed signed rows
  */
 public record LookupInputs(Map<String, Input> now, Map<String, String> revisions) {
+  private static final long MOST_BYTES_HELD = 64 << 20;
+
   public Map<String, String> whole() {
     Map<String, String> relations = new HashMap<>();
     now.forEach((name, input) -> relations.put(name, input.all()));
@@ -35,6 +38,37 @@ public record LookupInputs(Map<String, Input> now, Map<String, String> revisions
     revisions.forEach(
         (name, revision) -> before.put(name, undone(requireNonNull(now.get(name)), revision)));
     return before;
+  }
+
+  /**
+   * The lookups, for SQL that is to run more than once. A small part of one is then read once, into
+   * a table.
+   */
+  Map<String, Input> readOnce(Session session) {
+    Map<String, Input> inputs = new HashMap<>();
+    now.forEach(
+        (name, input) ->
+            inputs.put(
+                name,
+                new Input() {
+                  @Override
+                  public List<Field> fields() {
+                    return input.fields();
+                  }
+
+                  @Override
+                  public String all() {
+                    return input.all();
+                  }
+
+                  @Override
+                  public String within(List<Bounds> anyOf) {
+                    return input.bytesWithin(anyOf).orElse(Long.MAX_VALUE) <= MOST_BYTES_HELD
+                        ? session.materialize("from " + input.within(anyOf))
+                        : input.within(anyOf);
+                  }
+                }));
+    return inputs;
   }
 
   private static Input undone(Input input, String revision) {

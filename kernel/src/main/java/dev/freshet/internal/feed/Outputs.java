@@ -14,7 +14,6 @@ import dev.freshet.spi.Feed;
 import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -100,7 +99,7 @@ public final class Outputs {
   private OutputRows summed(Supplier<Input> source, SourceChanges changes, Stamp stamp) {
     String signed;
     if (lookups.revisions().isEmpty()) {
-      signed = signed(changes, bound(changes.table(), lookups.now()));
+      signed = signed(changes, boundOnce(changes));
     } else {
       String unchanged = unchangedAndAffected(source.get(), changes);
       signed =
@@ -117,7 +116,7 @@ public final class Outputs {
 
   /** The signed output rows of changes, not yet summed, for lookups that were not revised. */
   public String signed(SourceChanges changes) {
-    return "(" + signed(changes, bound(changes.table(), lookups.now())) + ")";
+    return "(" + signed(changes, boundOnce(changes)) + ")";
   }
 
   /**
@@ -207,11 +206,7 @@ public final class Outputs {
   }
 
   private List<String> eachCommit(SourceChanges changes, List<Stamp> commits) {
-    Map<String, String> within =
-        commits.isEmpty() ? Map.of() : bound(changes.table(), lookups.now());
-    if (commits.size() > 1) {
-      within.replaceAll((name, rows) -> session.materialize("from " + rows));
-    }
+    Map<String, String> within = commits.isEmpty() ? Map.of() : boundOnce(changes);
     List<String> loads =
         commits.stream()
             .map(
@@ -277,9 +272,12 @@ public final class Outputs {
     return session.materialize("from " + first + " union all from " + second);
   }
 
+  private Map<String, String> boundOnce(SourceChanges changes) {
+    return bound(changes.table(), lookups.readOnce(session));
+  }
+
   private Map<String, String> bound(String rows, Map<String, Input> inputs) {
-    return new HashMap<>(
-        inputs.isEmpty() ? Map.of() : program.lookups().bounded(session, rows, inputs));
+    return inputs.isEmpty() ? Map.of() : program.lookups().bounded(session, rows, inputs);
   }
 
   /** Sums signed output rows over the compared columns and any others given, into a table. */

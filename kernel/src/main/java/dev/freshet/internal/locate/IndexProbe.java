@@ -46,7 +46,11 @@ final class IndexProbe {
 
   /** Whether every candidate has its index already. */
   boolean hasAll(List<Integer> candidates) {
-    return candidates.stream().allMatch(file -> index.find(key(file)).isPresent());
+    return candidates.stream()
+        .allMatch(
+            file ->
+                table.files().get(file).stats().records().orElse(Long.MAX_VALUE) <= SMALL_FILE_ROWS
+                    || index.find(key(file)).isPresent());
   }
 
   /** Takes on the candidates that have an index or deserve one, and returns the rest. */

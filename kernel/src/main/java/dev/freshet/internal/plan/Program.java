@@ -23,6 +23,7 @@ import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Request;
 import dev.freshet.spi.Sql;
 import dev.freshet.spi.Strategy;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -146,16 +147,28 @@ public final class Program {
   public String over(String source, Map<String, String> lookups) {
     Map<String, String> inputs = new HashMap<>(lookups);
     inputs.put(Query.SOURCE, source);
-    return "(select "
-        + Sql.each(
-            request.output(),
-            column ->
-                asStored("_fr_out." + column.quoted() + "::" + column.type().sql(), column)
-                    + " as "
-                    + column.quoted())
-        + " from "
-        + query().over(inputs)
-        + " _fr_out)";
+    List<String> converted = new ArrayList<>();
+    for (int i = 0; i < request.output().size(); i++) {
+      Column column = request.output().get(i);
+      String given = "_fr_out." + column.quoted();
+      String stored =
+          asStored(
+              Types.isStoredAs(query().output().get(i), column)
+                  ? given
+                  : given + "::" + column.type().sql(),
+              column);
+      if (!stored.equals(given)) {
+        converted.add(stored + " as " + column.quoted());
+      }
+    }
+    // Each expression that is left out saves a small run some parsing and binding.
+    return converted.isEmpty()
+        ? query().over(inputs)
+        : "(select * replace ("
+            + String.join(", ", converted)
+            + ") from "
+            + query().over(inputs)
+            + " _fr_out)";
   }
 
   /** Differs when the pipeline would give other rows for the same inputs. */

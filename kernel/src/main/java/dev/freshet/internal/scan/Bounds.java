@@ -36,6 +36,7 @@ public final class Bounds implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int MOST_ROWS_FETCHED = 2048;
   private static final int BUCKETS = 1024;
+  private static final long OPEN = Long.MAX_VALUE;
 
   /**
    * Inclusive limits, as SQL over a relation's rows. A null expression leaves that side open, and
@@ -80,7 +81,13 @@ public final class Bounds implements Serializable {
       if (rows.size() <= MOST_ROWS_FETCHED) {
         return new Bounds(
             IntStream.range(0, usable.size())
-                .mapToObj(i -> set(usable.get(i), rows, 2 * i))
+                .mapToObj(
+                    i ->
+                        set(
+                            usable.get(i),
+                            rows,
+                            usable.subList(0, i).stream().mapToInt(Bounds::width).sum(),
+                            width(usable.get(i))))
                 .toList());
       }
     }
@@ -160,6 +167,7 @@ public final class Bounds implements Serializable {
     List<ValueSet> sets = new ArrayList<>();
     for (int i = 0; i < bounds.size(); i++) {
       String bucket = "l" + i;
+      String high = (width(bounds.get(i)) == 1 ? "l" : "h") + i;
       if (spans.number(3 * i + 2) > BUCKETS) {
         bucket =
             spans.get(3 * i) instanceof Long least
@@ -170,61 +178,72 @@ public final class Bounds implements Serializable {
           set(
               bounds.get(i),
               session.rows(
-                  "select min(l"
-                      + i
-                      + "), max(h"
-                      + i
-                      + ") from "
-                      + ends
-                      + " group by "
-                      + bucket
-                      + ", h"
-                      + i
-                      + " is null"),
-              0));
+                  "select min(l%s), max(%s) from %s group by %s, %s is null%s"
+                      .formatted(
+                          i,
+                          high,
+                          ends,
+                          bucket,
+                          high,
+                          Values.isCounted(bounds.get(i).column().type())
+                              ? ", l" + i + " = " + OPEN
+                              : "")),
+              0,
+              2));
     }
     return new Bounds(sets);
   }
 
   private static String ends(Bound bound, int index) {
-    String low = requireNonNullElse(bound.low(), String.valueOf(bound.high()));
-    String high = requireNonNullElse(bound.high(), low);
     ColumnType type = bound.column().type();
-    return ordered(type, low, "-9223372036854775807")
-        + " as l"
-        + index
-        + ", "
-        + ordered(type, high, "9223372036854775807")
-        + " as h"
-        + index;
+    String low =
+        ordered(type, requireNonNullElse(bound.low(), String.valueOf(bound.high())))
+            + " as l"
+            + index;
+    return width(bound) == 1
+        ? low
+        : low + ", " + ordered(type, String.valueOf(bound.high())) + " as h" + index;
+  }
+
+  /** The number of distinct expressions in a bound. */
+  private static int width(Bound bound) {
+    return bound.low() == null || bound.high() == null || bound.low().equals(bound.high()) ? 1 : 2;
   }
 
   /** A value that the column's type cannot hold, or that has no number, leaves its side open. */
-  private static String ordered(ColumnType type, String value, String open) {
+  private static String ordered(ColumnType type, String value) {
     if (!Values.isCounted(type)) {
       return type == Primitive.STRING ? "(" + value + ")::varchar" : "(" + value + ")::double";
     }
     String cast = "try_cast(" + value + " as " + type.sql() + ")";
     String number =
         type == Primitive.DATE
-            ? "if(isfinite(" + cast + "), " + cast + " - date '1970-01-01', null)"
+            ? "epoch(" + cast + ") / 86400"
             : type == Primitive.TIMESTAMP || type == Primitive.TIMESTAMP_NTZ
                 ? "epoch_us(" + cast + ")"
                 : cast;
-    return "if((" + value + ") is null, null, coalesce((" + number + ")::bigint, " + open + "))";
+    return "case when ("
+        + value
+        + ") is not null then coalesce(("
+        + number
+        + ")::bigint, "
+        + OPEN
+        + ") end";
   }
 
-  private static ValueSet set(Bound bound, List<Row> rows, int at) {
+  private static ValueSet set(Bound bound, List<Row> rows, int at, int width) {
     Set<Range> ranges = new HashSet<>();
     boolean hasNull = false;
     for (Row row : rows) {
-      if (row.get(at) == null || row.get(at + 1) == null) {
+      Object low = row.get(at);
+      Object high = row.get(at + width - 1);
+      if (low == null || high == null) {
         hasNull = true;
       } else {
         ranges.add(
             new Range(
-                bound.low() == null ? null : end(row.get(at), -1),
-                bound.high() == null ? null : end(row.get(at + 1), 1)));
+                bound.low() == null ? null : end(low, -1),
+                bound.high() == null ? null : end(high, 1)));
       }
     }
     return ValueSet.of(bound.column(), List.copyOf(ranges), hasNull);
@@ -236,6 +255,6 @@ public final class Bounds implements Serializable {
           ? new BigDecimal(decimal + outwards * 8 * Math.ulp(decimal))
           : null;
     }
-    return value instanceof Long number && number == outwards * Long.MAX_VALUE ? null : value;
+    return value instanceof Long number && number == OPEN ? null : value;
   }
 }

@@ -2,6 +2,7 @@ package dev.freshet.internal.scan;
 
 import dev.freshet.internal.duck.Field;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** One table at one version, to be read whole or in part. */
 public interface Input {
@@ -12,6 +13,11 @@ public interface Input {
 
   /** A relation of at least the rows that meet any of the bounds, each once. */
   String within(List<Bounds> anyOf);
+
+  /** The size of the files that {@link #within} would open, if that is known. */
+  default OptionalLong bytesWithin(List<Bounds> anyOf) {
+    return OptionalLong.empty();
+  }
 
   /** Rows that are at hand. */
   static Input of(String relation, List<Field> fields) {

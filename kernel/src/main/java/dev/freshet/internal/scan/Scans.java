@@ -17,7 +17,6 @@ import dev.freshet.internal.storage.Storage;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
-import dev.freshet.spi.Sql;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -25,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -92,6 +92,11 @@ public final class Scans {
       }
 
       @Override
+      public OptionalLong bytesWithin(List<Bounds> anyOf) {
+        return OptionalLong.of(Bounds.prune(table, anyOf).bytes());
+      }
+
+      @Override
       public String within(List<Bounds> anyOf) {
         String condition =
             anyOf.isEmpty()
@@ -114,9 +119,9 @@ public final class Scans {
         table.files().stream()
             .map(file -> Piece.except(file, masks.of(table.table(), file)))
             .toList();
-    return "(select "
-        + Sql.names(columns)
-        + " from "
+    return "(select * exclude ("
+        + ROW_NUMBER
+        + ") from "
         + read(table, pieces, columns, List.of())
         + ")";
   }

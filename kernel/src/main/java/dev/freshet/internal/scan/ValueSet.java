@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The values that one column may have: sorted ranges that do not overlap, and perhaps null. */
 record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements Serializable {
   private static final int MOST_IN_SQL = 8;
+  private static final int NARROWEST_GAP_DIVISOR = 16;
   private static final long MOST_DAYS = 3_000_000;
 
   /** Inclusive, in the terms of {@link Values}. A null end is open. */
@@ -80,12 +81,17 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
 
   /** Closes all gaps but the widest few. */
   private List<Range> coarse() {
-    if (ranges.size() <= MOST_IN_SQL) {
+    boolean isCounted = Values.isCounted(column.type());
+    if (ranges.size() == 1 || (ranges.size() <= MOST_IN_SQL && !isCounted)) {
       return ranges;
     }
     List<Integer> starts = new ArrayList<>(List.of(0, ranges.size()));
-    if (Values.isCounted(column.type())) {
+    if (isCounted) {
+      double worthSkipping =
+          IntStream.range(1, ranges.size()).mapToDouble(this::gapBefore).sum()
+              / NARROWEST_GAP_DIVISOR;
       IntStream.range(1, ranges.size())
+          .filter(index -> gapBefore(index) > worthSkipping)
           .boxed()
           .sorted(Comparator.comparingDouble(this::gapBefore).reversed())
           .limit(MOST_IN_SQL - 1)
