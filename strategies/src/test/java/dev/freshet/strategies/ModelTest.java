@@ -23,7 +23,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Every strategy against its {@link Model}, over random states of an extract or a Delta source. */
 class ModelTest extends PipelineTestBase {
   private static final List<String> VALUES = Arrays.asList("a", "b", null, "z");
-  private static final int KEYS = 12;
+
+  /** Each key has a history of its own, so many keys test many histories for the cost of one. */
+  private static final int KEYS = 120;
 
   static Stream<Arguments> cases() {
     return IntStream.range(0, LONG ? 10 : 1)
@@ -75,7 +77,7 @@ class ModelTest extends PipelineTestBase {
       }
       history.atRuns().add(state);
       assertThat(target.rows(model.shown))
-          .as("after %s", history.states())
+          .as("load %d", load)
           .containsExactlyInAnyOrderElementsOf(model.target(history).toList());
     }
     assertVerified(pipeline);

@@ -81,7 +81,7 @@ public final class SoftDelete implements Strategy {
           (select {output}, null::timestamptz as {mark} from {rows} where _fr_count > 0
            union all
            select {output}, coalesce({mark}, {now}::timestamptz)
-           from {stored} s anti join {rows} r on {same_key} and r._fr_count > 0)""")
+           from {stored} _fr_old anti join {rows} _fr_new on {same_key} and _fr_new._fr_count > 0)""")
               .with("rows", rows)
               .with("stored", stored)
               .with("now", Sql.text(load.time().toString()))
@@ -108,7 +108,7 @@ public final class SoftDelete implements Strategy {
     @Override
     public Audit audit(Load whole) {
       String live =
-          sql("select * from {stored} s where {mark} is null and ({whole} or exists (from {rows} r where {same_key}))")
+          sql("select * from {stored} _fr_old where {mark} is null and ({whole} or exists (from {rows} _fr_new where {same_key}))")
               .with("stored", whole.target().all())
               .with("rows", whole.rows())
               .with("whole", String.valueOf(whole.kind() == Load.Kind.WHOLE))
@@ -124,7 +124,7 @@ public final class SoftDelete implements Strategy {
     private Sql sql(String template) {
       return Sql.of(template)
           .with("key", Sql.names(request.key()))
-          .with("same_key", Sql.same("s", "r", request.key()))
+          .with("same_key", Sql.same("_fr_old", "_fr_new", request.key()))
           .with("output", Sql.names(request.output()))
           .with("mark", deletedAt.quoted());
     }
