@@ -26,6 +26,15 @@ public record CommitChange(
         commit.version(), commit.timeMillis(), List.of(), commit.changeFiles(), netRows);
   }
 
+  /**
+   * Whether {@link #netRows} is known. Some writers remove files without saying how many rows they
+   * had.
+   */
+  public boolean isCounted() {
+    return pieces.stream()
+        .allMatch(piece -> piece.keepsRows() || piece.file().liveRows().isPresent());
+  }
+
   public boolean onlyAdds() {
     return changeFiles.isEmpty() && pieces.stream().allMatch(piece -> sign(piece) > 0);
   }

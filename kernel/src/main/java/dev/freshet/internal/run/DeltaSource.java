@@ -97,6 +97,9 @@ record DeltaSource(Attempt attempt, Setup setup, FollowedTable table) {
               nextAtPinnedVersion(from));
     }
     long rows = Math.max(0, from.rows() + changed.stream().mapToLong(CommitChange::netRows).sum());
+    if (!changed.stream().allMatch(CommitChange::isCounted)) {
+      rows = table.snapshot().files().liveRows().orElse(rows);
+    }
     return Batch.of(position(reading.newest(), rows), setup, Work.of(reading, this::data, lookups));
   }
 
