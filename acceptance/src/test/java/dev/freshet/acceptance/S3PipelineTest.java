@@ -2,6 +2,7 @@ package dev.freshet.acceptance;
 
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.Freshet;
 import dev.freshet.Pipeline;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
@@ -123,6 +125,31 @@ class S3PipelineTest {
         assertThat(downloadedRows(lake, step)).isEqualTo(Story.source(temp).rows());
       }
     }
+  }
+
+  @Test
+  void aCutSourceFileIsNamedAndAVacuumedOneBringsAResync() throws IOException {
+    String lake = S3Server.newBucket();
+    Pipeline pipeline = Story.MERGE_WITHOUT_VECTORS.pipeline(lake, 0);
+    Story.MERGE.advance(temp, 0);
+    uploadInputs(temp, lake);
+    String first = lake + "/source/" + Story.source(temp).files().get(0).getFileName();
+    byte[] whole = store.read(first);
+    try (Freshet freshet = remote().open()) {
+      store.replace(first, Arrays.copyOf(whole, 100));
+      assertThatThrownBy(() -> freshet.run(pipeline))
+          .hasMessageStartingWith("FILE_DAMAGED")
+          .hasMessageContaining(first);
+      store.replace(first, whole);
+      freshet.run(pipeline);
+    }
+    Story.source(temp).overwrite("(1, 'p1', 5, 0, null)").vacuum();
+    uploadInputs(temp, lake);
+    store.delete(first);
+    try (Freshet freshet = remote().open()) {
+      assertThat(freshet.run(pipeline).mode()).contains(RunReport.Mode.RESYNC);
+    }
+    assertThat(downloadedRows(lake, 0)).containsExactly("1|p1|5|0|null");
   }
 
   private static Freshet.Builder remote() {

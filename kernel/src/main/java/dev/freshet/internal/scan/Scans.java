@@ -17,6 +17,7 @@ import dev.freshet.internal.storage.Storage;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -210,6 +211,10 @@ public final class Scans {
   }
 
   private static FreshetException unreadable(String place, IOException failure) {
+    if (failure instanceof EOFException) {
+      return Problems.damaged(
+          "a data file of " + place, String.valueOf(failure.getMessage()), failure);
+    }
     return failure instanceof NoSuchFileException missing
         ? Problems.damaged("the data file " + missing.getFile(), "it is missing", failure)
         : Problems.storage(place, failure);

@@ -146,6 +146,7 @@ public final class Storages implements Storage {
   }
 
   private RemoteStore connect(String scheme) {
+    Folders.makePrivate(Locations.toPath(folder));
     if (!scheme.equals(S3)) {
       return new HadoopStore(scheme, settings, meter);
     }
