@@ -105,7 +105,7 @@ final class Cases {
     all.add(tails(workload, PLAIN));
     all.add(tails(workload, Layout.CHANGE_FEED).named("Freshet, change feed on"));
     all.add(coldCaches());
-    all.addAll(peers((trial, layout) -> trial.follow(layout, TAIL, TAILS, 2, slowRuns + 1)));
+    all.addAll(peers((trial, layout) -> trial.follow(layout, TAIL, TAILS, 4, slowRuns + 1)));
     return all;
   }
 

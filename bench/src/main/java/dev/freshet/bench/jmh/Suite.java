@@ -56,9 +56,15 @@ public abstract class Suite {
     return report;
   }
 
+  /** Throws if what the iterations left behind is wrong. */
+  void checkResult() {}
+
   @TearDown
   public void close() {
-    freshet.close();
-    folders.forEach(Trees::delete);
+    try (freshet) {
+      checkResult();
+    } finally {
+      folders.forEach(Trees::delete);
+    }
   }
 }

@@ -13,7 +13,6 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
 /** Daily totals for each token after a {@code tail} change, beside computing them all. */
@@ -47,12 +46,9 @@ public class TotalsBenchmark extends Suite {
     return run(totals("totals-" + ++builds), RunOptions.defaults(), rows -> rows > 0);
   }
 
-  @TearDown
   @Override
-  public void close() {
-    boolean exact = freshet.verify(totals("totals")).matches();
-    super.close();
-    if (!exact) {
+  void checkResult() {
+    if (!freshet.verify(totals("totals")).matches()) {
       throw new IllegalStateException("the totals differ from a full recompute");
     }
   }
