@@ -38,6 +38,8 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <!-- Pinned: the kernel module uses Delta Kernel's internal packages. -->
     <delta.version>4.4.1</delta.version>
+    <!-- Kernel's own 3.4.2 cannot open a file system on Java 24 and later. -->
+    <hadoop.version>3.5.0</hadoop.version>
     <spark.version>4.2.0</spark.version>
     <slf4j.version>2.0.17</slf4j.version>
     <aws.version>2.59.7</aws.version>
@@ -127,7 +129,12 @@
       <dependency>
         <groupId>org.apache.hadoop</groupId>
         <artifactId>hadoop-client-api</artifactId>
-        <version>3.4.2</version>
+        <version>${hadoop.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-client-runtime</artifactId>
+        <version>${hadoop.version}</version>
       </dependency>
       <dependency>
         <groupId>org.roaringbitmap</groupId>

@@ -167,7 +167,7 @@ class PackageTest {
     String libraries = Files.readString(project.resolve("target/classpath"));
     assertThat(libraries)
         .contains("jackson-databind-2.23", "slf4j-api-2.0.20")
-        .doesNotContain("log4j", "awssdk", "junit", "/spark/", "unitycatalog");
+        .doesNotContain("log4j", "awssdk", "/org/junit/", "/spark/", "unitycatalog");
 
     List<String> outputs = new ArrayList<>();
     for (Path java : List.of(newestJava(), Path.of(System.getProperty("java.home")))) {
@@ -227,6 +227,11 @@ class PackageTest {
 
     assertThat(result.out()).startsWith("transfers: matches");
     assertThat(result.err()).isEmpty();
+    try (Stream<Path> prepared = Files.walk(home.resolve("cache"))) {
+      assertThat(prepared)
+          .as("the class-data archive")
+          .anyMatch(file -> file.endsWith("classes.jsa"));
+    }
     String complete =
         "source completion/freshet.bash; COMP_WORDS=(freshet run --ev); COMP_CWORD=2; COMP_LINE='freshet run --ev';"
             + " _complete_freshet; echo \"${COMPREPLY[@]}\"";

@@ -2,7 +2,6 @@ package dev.freshet.cli.start;
 
 import dev.freshet.cli.Main;
 import dev.freshet.cli.demo.Samples;
-import dev.freshet.fixtures.TestTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,15 +32,16 @@ final class Rehearsal {
   private static void rehearse(Samples samples) {
     String transfers = samples.file("transfers").toString();
     samples.createTransfers(ROWS);
-    // Reading a checkpoint takes many classes that a young table does not need.
-    TestTable.at(samples.table("base_transfers")).cleanLog();
+
     command("run", transfers);
     samples.changeTransfers(ROWS);
     command("run", transfers, "--json");
+    // This writes a checkpoint. Reading one takes many classes that a young table does not need.
+    command("maintain", transfers);
     command("run", samples.file("daily_totals").toString());
     samples.writeCustomers("free");
     command("run", samples.file("customer_history").toString());
-    command("maintain", transfers);
+
     command("status", samples.folder().toString());
     command("query", samples.table("transfers").toString(), "select count(*) from t");
   }

@@ -49,7 +49,8 @@ public final class StartupFiles {
   }
 
   private void prepare() throws IOException, InterruptedException {
-    List<String> options = new ArrayList<>(List.of("-cp", classPath()));
+    List<String> options =
+        new ArrayList<>(List.of("-cp", classPath(), "--enable-native-access=ALL-UNNAMED"));
     if (Runtime.version().feature() >= 23) {
       // Hadoop and the Parquet codecs use it, and the JVM would warn on each start.
       options.add("--sun-misc-unsafe-memory-access=allow");
