@@ -1,5 +1,7 @@
 package dev.freshet.internal.locate;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.freshet.internal.delta.FileSet;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.scan.Bounds;
@@ -89,9 +91,26 @@ public final class FileLocator implements Locator {
     from (select * from {stored} where {bounds}) _fr_stored
     join {units} _fr_sought on {same}""")
         .with("stored", stored.scan(files, read, stored.owned()))
-        .with("bounds", bounds.condition(stored.table().schema(), read))
+        .with(
+            "bounds",
+            bounds.condition(
+                stored.table().with(files.stream().map(stored.table().files()::get).toList()),
+                read))
         .with("units", units)
-        .with("same", Sql.same("_fr_stored", "_fr_sought", stored.unit()))
+        .with(
+            "same",
+            stored.unit().stream()
+                .map(column -> same(column, bounds))
+                .collect(joining(" and ", "true and ", stored.unit().isEmpty() ? "true" : "")))
         .build();
+  }
+
+  /** Plain equality lets DuckDB filter the scan by the sought values, and is much the faster. */
+  private static String same(Column column, Bounds bounds) {
+    return "_fr_stored."
+        + column.quoted()
+        + (bounds.excludesNull(column) ? " = " : " is not distinct from ")
+        + "_fr_sought."
+        + column.quoted();
   }
 }

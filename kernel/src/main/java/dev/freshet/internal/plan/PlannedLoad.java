@@ -105,9 +105,7 @@ public record PlannedLoad(
     String where =
         program.request().origin() == Request.Origin.DELTA ? " in source version " + version : "";
     return Optional.of(
-        session.count(offenders)
-            + " "
-            + guard.problem()
+        counted(session.count(offenders), guard.problem())
             + where
             + ":\n  "
             + String.join("\n  ", sample(session, offenders)));
@@ -136,5 +134,10 @@ public record PlannedLoad(
         .stream()
         .map(row -> row.text(0))
         .toList();
+  }
+
+  /** A guard's problem starts with a plural noun. */
+  private static String counted(long offenders, String problem) {
+    return offenders + " " + (offenders == 1 ? problem.replaceFirst("^(\\w+)s\\b", "$1") : problem);
   }
 }

@@ -135,6 +135,28 @@ public final class Bounds implements Serializable {
     return String.join(" and ", all);
   }
 
+  /**
+   * As {@link #condition(Schema, List)}, without the tests that would skip little of these files.
+   */
+  public String condition(FileSet files, List<Column> columns) {
+    List<ValueSet> useful =
+        sets.stream()
+            .filter(
+                set -> {
+                  SchemaField field = fieldOf(files.schema(), set);
+                  return field != null
+                      && files.files().stream()
+                          .anyMatch(file -> set.narrows(file.stats().extent(field)));
+                })
+            .toList();
+    return new Bounds(useful).condition(files.schema(), columns);
+  }
+
+  /** Whether the column is known to have no null within the bounds. */
+  public boolean excludesNull(Column column) {
+    return sets.stream().anyMatch(set -> set.column().equals(column) && !set.hasNull());
+  }
+
   private static @Nullable SchemaField fieldOf(Schema schema, ValueSet set) {
     return schema
         .find(set.column().name())

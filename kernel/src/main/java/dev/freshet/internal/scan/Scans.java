@@ -99,17 +99,14 @@ public final class Scans {
 
       @Override
       public String within(List<Bounds> anyOf) {
+        FileSet pruned = Bounds.prune(table, anyOf);
         String condition =
             anyOf.isEmpty()
                 ? "false"
                 : anyOf.stream()
-                    .map(bounds -> "(" + bounds.condition(table.schema(), columns) + ")")
+                    .map(bounds -> "(" + bounds.condition(pruned, columns) + ")")
                     .collect(joining(" or "));
-        return "(select * from "
-            + live(Bounds.prune(table, anyOf), columns)
-            + " where "
-            + condition
-            + ")";
+        return "(select * from " + live(pruned, columns) + " where " + condition + ")";
       }
     };
   }

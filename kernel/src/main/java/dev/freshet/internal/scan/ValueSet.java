@@ -11,10 +11,12 @@ import dev.freshet.spi.ColumnType.Primitive;
 import dev.freshet.spi.Sql;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +62,40 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
     return extent.mayHaveValues()
         && first < ranges.size()
         && !below(extent.high(), ranges.get(first).low());
+  }
+
+  /**
+   * Whether a condition on these values may skip much of a file. Comparing text costs more than
+   * reading it, so a range of text that spans most of the file is not worth testing.
+   */
+  boolean narrows(Extent extent) {
+    if (ranges.isEmpty()
+        || !(extent.low() instanceof String low)
+        || !(extent.high() instanceof String high)
+        || (ranges.size() <= MOST_IN_SQL
+            && ranges.stream()
+                .allMatch(range -> range.low() != null && range.low().equals(range.high())))) {
+      return true;
+    }
+    double first = ranges.get(0).low() instanceof String text ? place(text, low, high) : 0;
+    double last =
+        ranges.get(ranges.size() - 1).high() instanceof String text ? place(text, low, high) : 1;
+    return last - first < 0.5;
+  }
+
+  /** Roughly where a text lies between two others, from 0 to 1. */
+  private static double place(String text, String low, String high) {
+    if (text.compareTo(low) <= 0 || text.compareTo(high) >= 0) {
+      return text.compareTo(low) <= 0 ? 0 : 1;
+    }
+    int shared = Arrays.mismatch(low.toCharArray(), high.toCharArray());
+    ToDoubleFunction<String> number =
+        some ->
+            IntStream.range(shared, Math.min(some.length(), shared + 3))
+                .mapToDouble(i -> some.charAt(i) / Math.pow(128, i - shared))
+                .sum();
+    return (number.applyAsDouble(text) - number.applyAsDouble(low))
+        / (number.applyAsDouble(high) - number.applyAsDouble(low));
   }
 
   /** A condition that all the values meet, simple enough for DuckDB to skip row groups by. */
