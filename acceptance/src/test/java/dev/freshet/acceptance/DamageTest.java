@@ -30,10 +30,6 @@ class DamageTest {
   @TempDir Path temp;
   private Path folder;
 
-  private static final UnaryOperator<byte[]> CUT = bytes -> Arrays.copyOf(bytes, bytes.length / 2);
-  private static final UnaryOperator<byte[]> EMPTIED = bytes -> new byte[0];
-  private static final UnaryOperator<byte[]> REMOVED = bytes -> null;
-
   @BeforeAll
   static void open() {
     freshet = Freshet.open();
@@ -53,7 +49,8 @@ class DamageTest {
             .filter(file -> !old.contains(file))
             .findFirst()
             .orElseThrow();
-    assertRefused(Story.MERGE, added, "FILE_DAMAGED", List.of(CUT, EMPTIED));
+    assertRefused(
+        Story.MERGE, added, "FILE_DAMAGED", List.of(DamageTest::cut, bytes -> new byte[0]));
   }
 
   @Test
@@ -64,7 +61,7 @@ class DamageTest {
         Story.MERGE,
         newestEntry("source"),
         "FILE_DAMAGED",
-        List.of(bytes -> Arrays.copyOf(bytes, bytes.length - 40), EMPTIED));
+        List.of(bytes -> Arrays.copyOf(bytes, bytes.length - 40), bytes -> new byte[0]));
   }
 
   @Test
@@ -75,7 +72,7 @@ class DamageTest {
         Story.MERGE,
         newestEntry("target"),
         "FILE_DAMAGED",
-        List.of(bytes -> Arrays.copyOf(bytes, bytes.length - 40), EMPTIED));
+        List.of(bytes -> Arrays.copyOf(bytes, bytes.length - 40), bytes -> new byte[0]));
   }
 
   @Test
@@ -84,7 +81,7 @@ class DamageTest {
     Story.MERGE.advance(folder, 2);
     Path middle = newestEntry("source");
     Story.MERGE.advance(folder, 3);
-    assertRefused(Story.MERGE, middle, "FILE_DAMAGED", List.of(REMOVED));
+    assertRefused(Story.MERGE, middle, "FILE_DAMAGED", List.of(bytes -> null));
   }
 
   @Test
@@ -97,7 +94,8 @@ class DamageTest {
             .filter(file -> !old.contains(file))
             .findFirst()
             .orElseThrow();
-    assertRefused(Story.MERGE, vector, "FILE_DAMAGED", List.of(flipped(1), flipped(6), CUT));
+    assertRefused(
+        Story.MERGE, vector, "FILE_DAMAGED", List.of(flipped(1), flipped(6), DamageTest::cut));
   }
 
   @Test
@@ -110,7 +108,11 @@ class DamageTest {
             .filter(file -> record.contains(file.getFileName().toString()))
             .findFirst()
             .orElseThrow();
-    assertRefused(Story.INSERT_ONLY, state, "STATE_LOST", List.of(REMOVED, CUT, EMPTIED));
+    assertRefused(
+        Story.INSERT_ONLY,
+        state,
+        "STATE_LOST",
+        List.of(bytes -> null, DamageTest::cut, bytes -> new byte[0]));
   }
 
   @Test
@@ -175,5 +177,9 @@ class DamageTest {
     try (Stream<Path> files = Files.walk(folder.resolve(subfolder))) {
       return files.filter(file -> file.toString().endsWith(ending)).toList();
     }
+  }
+
+  private static byte[] cut(byte[] bytes) {
+    return Arrays.copyOf(bytes, bytes.length / 2);
   }
 }

@@ -152,7 +152,7 @@ class FaultInjectionTest {
     List<String> next = goOn(story, clean, step);
     assertThat(freshet.verify(story.pipeline(clean, step + 1)).matches()).isTrue();
 
-    List<Injection> injections = injections(operations, new Random(story.ordinal()));
+    List<Injection> injections = injections(operations, new Random(story.name().hashCode()));
     for (Injection injection : injections) {
       Path folder = copyOf(start);
       Injector injector = new Injector(injection);
@@ -175,7 +175,7 @@ class FaultInjectionTest {
         }
         assertThat(committed).as(label).contains(Story.rows(folder));
       }
-      work.apply(folder);
+      assertThat(work.apply(folder)).as(label).isNotNull();
       assertThat(Story.rows(folder)).as(label).isEqualTo(done);
       assertThat(goOn(story, folder, step)).as(label).isEqualTo(next);
     }

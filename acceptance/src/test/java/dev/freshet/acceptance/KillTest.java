@@ -30,7 +30,7 @@ class KillTest {
     int beforeCommit = 0;
     try (Freshet freshet = Freshet.builder().clock(Clock.systemUTC()).open()) {
       for (int kill = 0; kill < KILLS; kill++) {
-        Story story = Story.values()[random.nextInt(Story.values().length)];
+        Story story = List.of(Story.values()).get(random.nextInt(Story.values().length));
         int step = steps.merge(story, 1, Integer::sum) - 1;
         Path twin = temp.resolve(story + "-twin");
         Path folder = temp.resolve(story.name());

@@ -12,9 +12,9 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Random;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -47,7 +47,7 @@ final class History {
 
   /** Commits one more change, and returns its version. */
   long commit(Change change) {
-    SortedSet<Long> rows = change == Change.TAIL ? tail() : oneInEach(change.stride);
+    NavigableSet<Long> rows = change == Change.TAIL ? tail() : oneInEach(change.stride);
     revision++;
     Set<DataFile> masked = new LinkedHashSet<>();
     rows.stream()
@@ -58,8 +58,8 @@ final class History {
     return writer.commit("MERGE");
   }
 
-  private SortedSet<Long> tail() {
-    SortedSet<Long> rows = new TreeSet<>();
+  private NavigableSet<Long> tail() {
+    NavigableSet<Long> rows = new TreeSet<>();
     long day = Math.max(transfers.rowsPerDay(), 2 * TAIL_UPDATES);
     while (rows.size() < TAIL_UPDATES) {
       rows.add(end - 1 - random.nextLong(day));
@@ -68,8 +68,8 @@ final class History {
     return rows;
   }
 
-  private SortedSet<Long> oneInEach(int stride) {
-    SortedSet<Long> rows = new TreeSet<>();
+  private NavigableSet<Long> oneInEach(int stride) {
+    NavigableSet<Long> rows = new TreeSet<>();
     for (long first = 0; first + stride <= transfers.end(); first += stride) {
       rows.add(first + random.nextInt(stride));
     }

@@ -3,6 +3,7 @@ package dev.freshet.internal.storage;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -141,7 +142,7 @@ public final class LocalStorage implements Storage {
   @Override
   public void publish(String localFile, String file) throws IOException {
     Path path = Locations.toPath(file);
-    makeFolder(path.getParent());
+    makeFolder(requireNonNull(path.getParent()));
     try (FileChannel channel = FileChannel.open(Locations.toPath(localFile), WRITE)) {
       // After a power cut, a commit must not name a file whose bytes never reached the disk.
       channel.force(false);
@@ -163,7 +164,7 @@ public final class LocalStorage implements Storage {
   public void close() {}
 
   private static Path draftBeside(Path path) throws IOException {
-    makeFolder(path.getParent());
+    makeFolder(requireNonNull(path.getParent()));
     return path.resolveSibling("." + UUID.randomUUID() + ".tmp");
   }
 
