@@ -54,6 +54,8 @@ public final class SqlServer {
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.driver.bindAddress", "127.0.0.1")
         .config("spark.sql.session.timeZone", "UTC")
+        // VACUUM would list even a tiny table in 10,000 tasks.
+        .config("spark.sql.sources.parallelPartitionDiscovery.parallelism", 2)
         // Otherwise filters pass through java.sql.Date, which has no 5 to 14 October 1582.
         .config("spark.sql.datetime.java8API.enabled", true)
         .config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
