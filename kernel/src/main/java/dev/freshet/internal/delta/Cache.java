@@ -4,6 +4,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 
@@ -42,6 +43,10 @@ public final class Cache<K, V> {
       oldest.remove();
     }
     return value;
+  }
+
+  public synchronized void removeIf(Predicate<K> unwanted) {
+    values.keySet().stream().filter(unwanted).toList().forEach(this::remove);
   }
 
   public synchronized void remove(K key) {

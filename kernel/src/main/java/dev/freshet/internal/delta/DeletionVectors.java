@@ -25,11 +25,14 @@ public final class DeletionVectors {
   private static final int NATIVE_MAGIC = 1681511376;
   private static final long CACHED_BYTES = 32 << 20;
 
+  private static final long MOST_CACHED = 2048;
+
   private record Key(String table, DeletionVector vector) {}
 
   private final Storage storage;
   private final Cache<Key, RoaringBitmap> cache =
-      new Cache<>(CACHED_BYTES, mask -> 200L + mask.getSizeInBytes());
+      new Cache<>(
+          CACHED_BYTES, mask -> Math.max(CACHED_BYTES / MOST_CACHED, mask.getSizeInBytes()));
 
   public DeletionVectors(Storage storage) {
     this.storage = storage;

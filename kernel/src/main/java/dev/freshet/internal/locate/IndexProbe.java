@@ -41,7 +41,13 @@ final class IndexProbe {
     this.unit = unit;
     this.owned = owned;
     this.signature =
-        Layout.digest(table.schema(), owned.columnsWith(unit)) + unit.size() + owned.condition();
+        String.join(
+            " ",
+            table.table(),
+            Integer.toString(table.schema().fields().hashCode()),
+            Layout.digest(table.schema(), unit),
+            Layout.digest(table.schema(), owned.columnsWith(List.of())),
+            owned.condition());
   }
 
   /** Whether every candidate has its index already. */
@@ -72,7 +78,7 @@ final class IndexProbe {
       if (known.isPresent()) {
         ready.put(file, known.get());
       } else if (room >= 0
-          && (index.wasProbedBefore(key(file)) || (isWarm && records <= SMALL_FILE_ROWS))) {
+          && (records <= SMALL_FILE_ROWS ? isWarm : index.wasProbedBefore(key(file)))) {
         building.put(file, new FileIndex((int) records));
       } else {
         rest.add(file);
@@ -158,6 +164,7 @@ final class IndexProbe {
             });
     building.forEach((file, rows) -> index.put(key(file), rows));
     ready.putAll(building);
+    index.sweep(table, signature);
     return sought;
   }
 

@@ -1,11 +1,16 @@
 package dev.freshet.internal.locate;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.freshet.internal.delta.Cache;
+import dev.freshet.internal.delta.FileSet;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Sql;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Indexes of the files that keep being probed. Random keys defeat statistics, and data files never
@@ -14,6 +19,8 @@ import java.util.UUID;
 public final class KeyIndex {
   /** A file, and the columns and rows of it that are indexed. */
   record Key(String location, long size, String signature) {}
+
+  private static final int PROBES_PER_SWEEP = 32;
 
   private final String salt = UUID.randomUUID().toString().substring(0, 8);
   private final long capacity;
@@ -45,6 +52,15 @@ public final class KeyIndex {
 
   void put(Key key, FileIndex index) {
     indexes.put(key, index);
+  }
+
+  /** Now and then, drops the indexes of files that have left a table. */
+  void sweep(FileSet table, String signature) {
+    if (ThreadLocalRandom.current().nextInt(PROBES_PER_SWEEP) == 0) {
+      Set<String> live =
+          table.files().stream().map(file -> file.location(table.table())).collect(toSet());
+      indexes.removeIf(key -> key.signature().equals(signature) && !live.contains(key.location()));
+    }
   }
 
   /** Notes a probe. A process that probes only once would not gain by an index. */

@@ -35,7 +35,7 @@ public final class Scans {
   public static final String ROW_NUMBER = "_fr_row_number";
 
   private static final int MOST_READ_APART = 8;
-  private static final Cache<FileInfo, FileCalendar> CALENDARS = Cache.ofSize(50_000);
+  private static final Cache<FileInfo, FileCalendar> CALENDARS = Cache.ofSize(1000);
 
   private record Manner(FileCalendar calendar, boolean keepsRows, boolean wholeFile, int apart) {}
 
