@@ -10,8 +10,11 @@ import dev.freshet.RunReport;
 import dev.freshet.Source;
 import dev.freshet.Target;
 import dev.freshet.fixtures.TestTable;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -79,5 +82,23 @@ class FirstRunsTest {
     assertThatThrownBy(() -> FRESHET.run(pipeline)).hasMessageStartingWith("TARGET_CHANGED");
     assertThat(FRESHET.rebuild(pipeline, "id = 2").rowsUpdated()).isEqualTo(1);
     assertThat(FRESHET.rebuild(pipeline).filesAdded()).isZero();
+  }
+
+  @Test
+  void resyncsWhenASourceWasPutBackFromABackupAndHasMovedOn() throws IOException {
+    TestTable source = TestTable.create(folder.resolve("s"), "id int").append("(1)").append("(2)");
+    Pipeline pipeline =
+        Pipeline.builder("p")
+            .source(Source.delta(source.location()))
+            .target(Target.delta(folder.resolve("t").toString()))
+            .key("id")
+            .build();
+    FRESHET.run(pipeline);
+
+    Files.delete(folder.resolve("s/_delta_log/00000000000000000002.json"));
+    source.append("(3)").append("(4)");
+
+    assertThat(FRESHET.run(pipeline).mode()).contains(RunReport.Mode.RESYNC);
+    assertThat(TestTable.at(folder.resolve("t")).rows()).containsExactly("1", "3", "4");
   }
 }

@@ -4,9 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.internal.changes.Layout;
 import dev.freshet.internal.delta.Json;
+import dev.freshet.internal.delta.Log;
 import dev.freshet.internal.delta.Snapshot;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.spi.Column;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
 import java.io.Serializable;
 import java.util.List;
 
@@ -14,25 +17,48 @@ import java.util.List;
  * An input as it was read.
  *
  * @param tableId empty for an extract
+ * @param commit a digest of that version's commitInfo, or empty; a table that was restored from a
+ *     backup keeps its id
  * @param layout the digest of a table's used columns
  * @param fields an extract's columns
  * @param isText whether those types were inferred, and so bind later loads
  */
-public record Pin(String tableId, long version, String layout, List<Field> fields, boolean isText)
+public record Pin(
+    String tableId, long version, String commit, String layout, List<Field> fields, boolean isText)
     implements Serializable {
   public static final Pin NONE = ofExtract(List.of(), false);
 
-  public static Pin ofTable(Snapshot snapshot, List<Column> used) {
+  public static Pin ofTable(Log log, Snapshot snapshot, List<Column> used) {
     return new Pin(
         snapshot.id(),
         snapshot.version(),
+        digest(log, snapshot.table(), snapshot.version()),
         Layout.digest(snapshot.schema(), used),
         List.of(),
         false);
   }
 
+  /**
+   * Whether the table now has another commit under this version. False if the log no longer tells.
+   */
+  public boolean wasRewritten(Log log, String table) {
+    String now = commit.isEmpty() ? "" : digest(log, table, version);
+    return !now.isEmpty() && !now.equals(commit);
+  }
+
+  private static String digest(Log log, String table, long version) {
+    try {
+      return Integer.toHexString(log.commit(table, version).info().toString().hashCode());
+    } catch (FreshetException e) {
+      if (e.code().equals(ErrorCode.HISTORY_GONE)) {
+        return "";
+      }
+      throw e;
+    }
+  }
+
   public static Pin ofExtract(List<Field> fields, boolean isText) {
-    return new Pin("", -1, "", fields, isText);
+    return new Pin("", -1, "", "", fields, isText);
   }
 
   public boolean isTable() {
@@ -46,7 +72,11 @@ public record Pin(String tableId, long version, String layout, List<Field> field
 
   ObjectNode toJson() {
     if (isTable()) {
-      return Json.object().put("table", tableId).put("version", version).put("layout", layout);
+      return Json.object()
+          .put("table", tableId)
+          .put("version", version)
+          .put("commit", commit)
+          .put("layout", layout);
     }
     ObjectNode json = Json.object().put("text", isText);
     ObjectNode types = json.putObject("columns");
@@ -59,6 +89,7 @@ public record Pin(String tableId, long version, String layout, List<Field> field
       return new Pin(
           json.get("table").asText(),
           Progress.number(json, "version"),
+          json.path("commit").asText(""),
           json.required("layout").asText(),
           List.of(),
           false);

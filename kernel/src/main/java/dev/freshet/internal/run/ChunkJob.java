@@ -124,7 +124,7 @@ record ChunkJob(Interval interval, List<Interval> repaired) implements Job {
       run.report().warn(window.timelessRows(timeless));
     }
     return new Chunk(
-        Pin.ofTable(snapshot, used),
+        Pin.ofTable(run.log(), snapshot, used),
         Optional.of(setup),
         new SourceData.Stored(files, Field.of(used), within));
   }

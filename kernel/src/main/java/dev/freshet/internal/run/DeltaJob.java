@@ -132,7 +132,7 @@ final class DeltaJob implements Job {
           "Give the source version that the target's rows reflect.");
     }
     return new Position(
-        new Pin(latest.id(), version, table.pin().layout(), List.of(), false),
+        new Pin(latest.id(), version, "", table.pin().layout(), List.of(), false),
         0,
         Instant.EPOCH,
         run.scans().count(latest.files()),

@@ -31,7 +31,7 @@ record FollowedTable(Run run, Snapshot snapshot, List<Column> used) {
   }
 
   Pin pin() {
-    return Pin.ofTable(snapshot, used);
+    return Pin.ofTable(run.log(), snapshot, used);
   }
 
   Input input() {
@@ -43,7 +43,9 @@ record FollowedTable(Run run, Snapshot snapshot, List<Column> used) {
   }
 
   boolean isAt(Pin recorded) {
-    return recorded.tableId().equals(snapshot.id()) && recorded.version() == snapshot.version();
+    return recorded.tableId().equals(snapshot.id())
+        && recorded.version() == snapshot.version()
+        && !recorded.wasRewritten(run.log(), snapshot.table());
   }
 
   /**
@@ -67,6 +69,10 @@ record FollowedTable(Run run, Snapshot snapshot, List<Column> used) {
               + ", and version "
               + recorded.version()
               + " was read before");
+    }
+    if (recorded.wasRewritten(run.log(), table)) {
+      throw Problems.historyGone(
+          table, "its version " + recorded.version() + " is not the one that was read before");
     }
     List<Commit> commits = run.log().commits(table, recorded.version() + 1, snapshot.version());
     boolean redefined = commits.stream().anyMatch(commit -> commit.metadata().isPresent());
