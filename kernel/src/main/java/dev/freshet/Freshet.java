@@ -14,7 +14,6 @@ import dev.freshet.internal.run.Clusters;
 import dev.freshet.internal.run.Engine;
 import dev.freshet.internal.run.Faults;
 import dev.freshet.internal.run.Plugins;
-import dev.freshet.internal.run.Report;
 import dev.freshet.internal.run.Runs;
 import dev.freshet.internal.run.Verifier;
 import dev.freshet.internal.storage.Locations;
@@ -120,14 +119,7 @@ public final class Freshet implements AutoCloseable {
     if (pipeline.intervals().isPresent()) {
       return backfills.plan(pipeline, options);
     }
-    Report report = runs.dry().run(pipeline, options);
-    report
-        .error()
-        .ifPresent(
-            error -> {
-              throw error;
-            });
-    return report;
+    return runs.dry().run(pipeline, options).orThrow();
   }
 
   /** Recomputes all that the pipeline owns, in place. Only differences are written. */

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Freshet;
 import dev.freshet.fixtures.TestSql;
-import dev.freshet.internal.duck.Scratch;
+import dev.freshet.internal.storage.Folders;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.EnumMap;
@@ -72,7 +72,7 @@ class KillTest {
       }
       TimeUnit.MICROSECONDS.sleep(random.nextInt(random.nextBoolean() ? 2_000 : 50_000));
     } finally {
-      Scratch.delete(scratch);
+      Folders.delete(scratch);
     }
   }
 }

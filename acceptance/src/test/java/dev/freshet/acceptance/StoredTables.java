@@ -1,8 +1,8 @@
 package dev.freshet.acceptance;
 
 import dev.freshet.Freshet;
-import dev.freshet.internal.duck.Scratch;
 import dev.freshet.internal.storage.FileInfo;
+import dev.freshet.internal.storage.Folders;
 import dev.freshet.internal.storage.LocalStorage;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,7 +46,7 @@ final class StoredTables {
         Files.copy(path, archive);
       }
     } finally {
-      Scratch.delete(folder);
+      Folders.delete(folder);
     }
   }
 

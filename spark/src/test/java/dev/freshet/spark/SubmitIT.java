@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.Freshet;
 import dev.freshet.Pipeline;
 import dev.freshet.fixtures.TestTable;
-import dev.freshet.internal.duck.Scratch;
+import dev.freshet.internal.storage.Folders;
 import dev.freshet.spi.Strategy;
 import java.io.File;
 import java.io.IOException;
@@ -97,7 +97,7 @@ class SubmitIT {
   /** JUnit would warn of each link that it has to remove. */
   @AfterEach
   void removeLinks() {
-    Scratch.delete(folder.resolve("spark"));
+    Folders.delete(folder.resolve("spark"));
   }
 
   private Process submit(String... arguments) throws IOException {

@@ -84,10 +84,10 @@ public final class Backfills {
     Report sum = new Report(pipeline.name());
     Report last = null;
     for (Interval chunk : walk.forward().toList()) {
-      last = orThrow(runs.dry().loadChunk(pipeline, chunk, options));
+      last = runs.dry().loadChunk(pipeline, chunk, options).orThrow();
       sum.addChunk(last);
     }
-    Report expected = last == null ? orThrow(runs.dry().checkChunks(pipeline, options)) : sum;
+    Report expected = last == null ? runs.dry().checkChunks(pipeline, options).orThrow() : sum;
     expected.setChunksLeft(walk.chunksLeft());
     record Plan(RunReport expected, Map<String, String> lookups) implements Preview {}
     return new Plan(expected, Objects.requireNonNullElse(last, expected).lookups());
@@ -142,15 +142,5 @@ public final class Backfills {
     } catch (RuntimeException e) {
       return Report.failed(pipeline.name(), Faults.coded(pipeline, e));
     }
-  }
-
-  private static Report orThrow(Report report) {
-    report
-        .error()
-        .ifPresent(
-            error -> {
-              throw error;
-            });
-    return report;
   }
 }

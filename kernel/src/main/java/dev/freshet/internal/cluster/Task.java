@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.internal.cluster.Cluster.Parcel;
 import dev.freshet.internal.delta.Problems;
 import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.duck.PathLiteral;
 import dev.freshet.internal.duck.Row;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.scan.Scans;
@@ -121,7 +122,7 @@ final class Task {
             Sql.each(
                 fields,
                 field -> "c" + places.next() + "::" + field.type() + " as " + field.quoted()),
-            Sql.each(files, file -> Sql.text(file.replaceAll("[\\[*?]", "[$0]"))));
+            Sql.each(files, PathLiteral::of));
   }
 
   /** Sends each row of a relation to the shard that SQL over it gives. */

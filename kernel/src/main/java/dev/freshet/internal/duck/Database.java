@@ -1,5 +1,6 @@
 package dev.freshet.internal.duck;
 
+import dev.freshet.internal.storage.Folders;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
@@ -98,7 +99,7 @@ public final class Database implements AutoCloseable {
     } catch (SQLException e) {
       throw Failures.translate(e);
     } finally {
-      Scratch.delete(Locations.toPath(folder + "-spill"));
+      Folders.delete(Locations.toPath(folder + "-spill"));
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.freshet.internal.duck;
 
+import dev.freshet.internal.storage.Folders;
 import dev.freshet.internal.storage.Locations;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -223,7 +224,7 @@ public final class Session implements AutoCloseable {
     while (!cleanups.isEmpty()) {
       cleanups.pop().run();
     }
-    Scratch.delete(Locations.toPath(scratch));
+    Folders.delete(Locations.toPath(scratch));
   }
 
   DuckDBConnection connection() {

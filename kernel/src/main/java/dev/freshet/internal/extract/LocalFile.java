@@ -3,6 +3,7 @@ package dev.freshet.internal.extract;
 import com.github.luben.zstd.ZstdInputStream;
 import dev.freshet.Extract;
 import dev.freshet.internal.duck.Failures;
+import dev.freshet.internal.duck.PathLiteral;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.spi.Sql;
@@ -142,8 +143,8 @@ record LocalFile(String name, String path) {
     return name + ", line " + line;
   }
 
-  /** A SQL list of the paths, which DuckDB would otherwise take for globs. */
+  /** A SQL list of the paths. */
   static String list(List<LocalFile> files) {
-    return "[" + Sql.each(files, file -> Sql.text(file.path.replaceAll("[\\[*?]", "[$0]"))) + "]";
+    return "[" + Sql.each(files, file -> PathLiteral.of(file.path)) + "]";
   }
 }

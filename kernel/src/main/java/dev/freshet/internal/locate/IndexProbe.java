@@ -50,13 +50,13 @@ final class IndexProbe {
             owned.condition());
   }
 
-  /** Whether every candidate has its index already. */
+  /** Whether so few rows lack an index that a look at them costs next to nothing. */
   boolean hasAll(List<Integer> candidates) {
     return candidates.stream()
-        .allMatch(
-            file ->
-                table.files().get(file).stats().records().orElse(Long.MAX_VALUE) <= SMALL_FILE_ROWS
-                    || index.find(key(file)).isPresent());
+            .filter(file -> index.find(key(file)).isEmpty())
+            .mapToLong(file -> table.files().get(file).stats().records().orElse(Integer.MAX_VALUE))
+            .sum()
+        <= SMALL_FILE_ROWS;
   }
 
   /** Takes on the candidates that have an index or deserve one, and returns the rest. */

@@ -4,6 +4,7 @@ import dev.freshet.Interval;
 import dev.freshet.Preview;
 import dev.freshet.RunReport;
 import dev.freshet.Warning;
+import dev.freshet.internal.apply.Outcome;
 import dev.freshet.internal.progress.Pin;
 import dev.freshet.spi.FreshetException;
 import java.time.Duration;
@@ -101,6 +102,14 @@ public final class Report implements RunReport, Preview {
       sourceVersion = OptionalLong.empty();
       lookupVersions.clear();
     }
+  }
+
+  /** This report, unless the run failed. */
+  public Report orThrow() {
+    if (error != null) {
+      throw error;
+    }
+    return this;
   }
 
   public void finish() {

@@ -86,13 +86,7 @@ public final class Runs {
     engine.tell(listener -> listener.started(pipeline));
     Report report = work.get();
     engine.tell(listener -> listener.finished(report));
-    report
-        .error()
-        .ifPresent(
-            error -> {
-              throw error;
-            });
-    return report;
+    return report.orThrow();
   }
 
   static Job jobOf(Pipeline pipeline) {

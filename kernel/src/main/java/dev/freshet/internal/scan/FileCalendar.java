@@ -2,6 +2,7 @@ package dev.freshet.internal.scan;
 
 import dev.freshet.internal.delta.SchemaField;
 import dev.freshet.internal.duck.Failures;
+import dev.freshet.internal.duck.PathLiteral;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.spi.ColumnType;
@@ -37,7 +38,7 @@ record FileCalendar(boolean julianDates, boolean julianTimestamps, String zone) 
     if (!MAY_BE_LEGACY.matcher(footer(localPath)).find()) {
       return MODERN;
     }
-    String file = ParquetScan.pathLiteral(localPath);
+    String file = PathLiteral.of(localPath);
     Map<String, String> keys = new HashMap<>();
     session.forEach(
         "select key::varchar, coalesce(value::varchar, '') from parquet_kv_metadata(" + file + ")",

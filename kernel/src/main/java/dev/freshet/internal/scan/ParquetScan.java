@@ -3,6 +3,7 @@ package dev.freshet.internal.scan;
 import dev.freshet.internal.delta.DataFile;
 import dev.freshet.internal.delta.Schema;
 import dev.freshet.internal.delta.SchemaField;
+import dev.freshet.internal.duck.PathLiteral;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.scan.ValueSet.Range;
 import dev.freshet.spi.Column;
@@ -19,11 +20,6 @@ record ParquetScan(
     Schema schema, List<Piece> pieces, List<String> localPaths, FileCalendar calendar) {
   private static final String FILE = "file_index::bigint";
   private static final int ROWS_PER_STRETCH = 8192;
-
-  /** A path as DuckDB must be given it, which takes every path for a glob. */
-  static String pathLiteral(String path) {
-    return Sql.text(path.replaceAll("[\\[*?]", "[$0]"));
-  }
 
   /** The columns, the tags, and {@link Scans#ROW_NUMBER}. */
   String query(Session session, List<SchemaField> fields, List<String> tags) {
@@ -61,7 +57,7 @@ record ParquetScan(
           from read_parquet([{files}], hive_partitioning = false, schema = map {{stored}})
           where {rows}) _fr_scan({names})""")
         .with("selected", String.join(", ", selected))
-        .with("files", Sql.each(localPaths, ParquetScan::pathLiteral))
+        .with("files", Sql.each(localPaths, PathLiteral::of))
         .with("stored", String.join(", ", stored))
         .with("rows", rowFilter(session))
         .with("names", Sql.each(names, Sql::name))

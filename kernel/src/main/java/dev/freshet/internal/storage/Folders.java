@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /** Makes and removes local working folders. */
-final class Folders {
+public final class Folders {
   private Folders() {}
 
   /** Copies of remote files must not be open to users who could not read the originals. */
@@ -32,7 +32,7 @@ final class Folders {
   }
 
   /** A failure is logged only, since it must not hide the outcome of the work. */
-  static void delete(Path folder) {
+  public static void delete(Path folder) {
     if (!Files.exists(folder)) {
       return;
     }

@@ -9,9 +9,9 @@ import dev.freshet.internal.delta.Metadata;
 import dev.freshet.internal.delta.Schema;
 import dev.freshet.internal.delta.SchemaField;
 import dev.freshet.internal.duck.Row;
-import dev.freshet.internal.duck.Scratch;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.scan.Conversion;
+import dev.freshet.internal.storage.Folders;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.spi.ColumnType;
 import dev.freshet.spi.Sql;
@@ -113,7 +113,7 @@ public final class ParquetWriter {
       }
       return files;
     } finally {
-      Scratch.delete(Locations.toPath(staging));
+      Folders.delete(Locations.toPath(staging));
     }
   }
 
