@@ -1,12 +1,12 @@
 package dev.freshet.internal.locate;
 
 import java.util.Arrays;
-import java.util.function.IntConsumer;
 
 /** A chained hash table from 96-bit fingerprints of units to the row numbers of one file. */
 final class FileIndex {
   private static final int END = -1;
 
+  private final long[] filter;
   private final int[] heads;
   private final int[] next;
   private final long[] highs;
@@ -14,6 +14,7 @@ final class FileIndex {
 
   FileIndex(int rows) {
     heads = new int[Integer.highestOneBit(Math.max(rows, 1)) * 2];
+    filter = new long[Math.max(1, heads.length / 4)];
     next = new int[rows];
     highs = new long[rows];
     lows = new int[rows];
@@ -21,7 +22,7 @@ final class FileIndex {
   }
 
   static long bytesFor(long rows) {
-    return 200 + 24 * rows;
+    return 200 + 28 * rows;
   }
 
   long bytes() {
@@ -34,6 +35,7 @@ final class FileIndex {
       return false;
     }
     int bucket = (int) high & (heads.length - 1);
+    filter[(int) (high >>> 32) & (filter.length - 1)] |= bits(high);
     highs[row] = high;
     lows[row] = low;
     next[row] = heads[bucket];
@@ -41,11 +43,30 @@ final class FileIndex {
     return true;
   }
 
-  void forEachRow(long high, int low, IntConsumer action) {
-    for (int row = heads[(int) high & (heads.length - 1)]; row != END; row = next[row]) {
-      if (highs[row] == high && lows[row] == low) {
-        action.accept(row);
+  /**
+   * Reports each row that has one of the fingerprints. Nearly all are absent, and a small filter
+   * says so without a miss of the cache.
+   */
+  void search(long[] soughtHighs, int[] soughtLows, Hit hit) {
+    for (int i = 0; i < soughtHighs.length; i++) {
+      long high = soughtHighs[i];
+      long bits = bits(high);
+      if ((filter[(int) (high >>> 32) & (filter.length - 1)] & bits) == bits) {
+        for (int row = heads[(int) high & (heads.length - 1)]; row != END; row = next[row]) {
+          if (highs[row] == high && lows[row] == soughtLows[i]) {
+            hit.found(i, row);
+          }
+        }
       }
     }
+  }
+
+  /** Hears of a sought fingerprint, by its place, in a row. */
+  interface Hit {
+    void found(int sought, int row);
+  }
+
+  private static long bits(long high) {
+    return (1L << (high >>> 57)) | (1L << (high >>> 26));
   }
 }

@@ -42,12 +42,14 @@ final class IndexProbe {
     this.owned = owned;
     this.signature =
         String.join(
-            " ",
-            table.table(),
-            Integer.toString(table.schema().fields().hashCode()),
-            Layout.digest(table.schema(), unit),
-            Layout.digest(table.schema(), owned.columnsWith(List.of())),
-            owned.condition());
+                " ",
+                table.table(),
+                Integer.toString(table.schema().fields().hashCode()),
+                Layout.digest(table.schema(), unit),
+                Layout.digest(table.schema(), owned.columnsWith(List.of())),
+                owned.condition())
+            // One instance, so that the keys of thousands of files compare at once.
+            .intern();
   }
 
   /** Whether so few rows lack an index that a look at them costs next to nothing. */
@@ -97,20 +99,23 @@ final class IndexProbe {
     }
     List<long[]> sought = fingerprintAndBuild(units);
     StringJoiner found = new StringJoiner(",");
+    long[] highs = sought.stream().mapToLong(print -> print[0]).toArray();
+    int[] lows = sought.stream().mapToInt(print -> (int) print[1]).toArray();
     ready.forEach(
-        (file, rows) -> {
-          RoaringBitmap masked = scans.masks().of(table.table(), table.files().get(file));
-          for (long[] print : sought) {
-            rows.forEachRow(
-                print[0],
-                (int) print[1],
-                row -> {
-                  if (!masked.contains(row)) {
-                    found.add(print[0] + " " + print[1] + " " + StoredRows.position(file, row));
+        (file, rows) ->
+            rows.search(
+                highs,
+                lows,
+                (place, row) -> {
+                  if (!scans.masks().of(table.table(), table.files().get(file)).contains(row)) {
+                    found.add(
+                        highs[place]
+                            + " "
+                            + sought.get(place)[1]
+                            + " "
+                            + StoredRows.position(file, row));
                   }
-                });
-          }
-        });
+                }));
     // One text is far cheaper to parse than thousands of constants.
     return found.length() == 0
         ? Optional.empty()
@@ -157,7 +162,7 @@ final class IndexProbe {
                 sought.add(new long[] {row[2], row[3]});
               } else if (!byFile[(int) row[0]].add((int) row[1], row[2], (int) row[3])) {
                 throw Problems.damaged(
-                    "the data file " + key((int) row[0]).location(),
+                    "the data file " + table.files().get((int) row[0]).location(table.table()),
                     "it has more rows than the log says",
                     null);
               }
@@ -170,6 +175,6 @@ final class IndexProbe {
 
   private KeyIndex.Key key(int file) {
     DataFile data = table.files().get(file);
-    return new KeyIndex.Key(data.location(table.table()), data.size(), signature);
+    return new KeyIndex.Key(data.path(), data.size(), signature);
   }
 }

@@ -3,6 +3,7 @@ package dev.freshet.internal.locate;
 import static java.util.stream.Collectors.toSet;
 
 import dev.freshet.internal.delta.Cache;
+import dev.freshet.internal.delta.DataFile;
 import dev.freshet.internal.delta.FileSet;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Sql;
@@ -18,7 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
  */
 public final class KeyIndex {
   /** A file, and the columns and rows of it that are indexed. */
-  record Key(String location, long size, String signature) {}
+  record Key(String path, long size, String signature) {}
 
   private static final int PROBES_PER_SWEEP = 32;
 
@@ -57,9 +58,8 @@ public final class KeyIndex {
   /** Now and then, drops the indexes of files that have left a table. */
   void sweep(FileSet table, String signature) {
     if (ThreadLocalRandom.current().nextInt(PROBES_PER_SWEEP) == 0) {
-      Set<String> live =
-          table.files().stream().map(file -> file.location(table.table())).collect(toSet());
-      indexes.removeIf(key -> key.signature().equals(signature) && !live.contains(key.location()));
+      Set<String> live = table.files().stream().map(DataFile::path).collect(toSet());
+      indexes.removeIf(key -> key.signature().equals(signature) && !live.contains(key.path()));
     }
   }
 
