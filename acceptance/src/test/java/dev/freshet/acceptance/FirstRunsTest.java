@@ -101,4 +101,28 @@ class FirstRunsTest {
     assertThat(FRESHET.run(pipeline).mode()).contains(RunReport.Mode.RESYNC);
     assertThat(TestTable.at(folder.resolve("t")).rows()).containsExactly("1", "3", "4");
   }
+
+  @Test
+  void findsEveryKeyOfAChangeLargeEnoughToBeSifted() {
+    TestTable source =
+        TestTable.define(folder.resolve("s"), "id varchar, v int")
+            .changeFeed(true)
+            .deletionVectors(true)
+            .create()
+            .append("select nullif(md5(range::varchar), md5('0')), range from range(240000)");
+    Pipeline pipeline =
+        Pipeline.builder("p")
+            .source(Source.delta(source.location()))
+            .target(Target.delta(folder.resolve("t").toString()))
+            .key("id")
+            .build();
+    FRESHET.run(pipeline);
+
+    source.update("v = -v - 1", "v % 4 = 0");
+
+    assertThat(FRESHET.run(pipeline))
+        .hasToString("p: committed, 120000 read, 0 inserted, 60000 updated, 0 deleted");
+    String summary = "select count(*), sum(hash(id, v)) from t";
+    assertThat(TestTable.at(folder.resolve("t")).query(summary)).isEqualTo(source.query(summary));
+  }
 }

@@ -2,6 +2,8 @@ package dev.freshet.internal.duck;
 
 import dev.freshet.internal.storage.Folders;
 import dev.freshet.internal.storage.Locations;
+import dev.freshet.spi.Column;
+import dev.freshet.spi.Sql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -50,6 +52,7 @@ public final class Session implements AutoCloseable {
 
   private final DuckDBConnection connection;
   private final RowMasks masks;
+  private final Sieves sieves;
   private final String scratch;
   private final Map<String, Long> counts = new HashMap<>();
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
@@ -59,7 +62,8 @@ public final class Session implements AutoCloseable {
   private volatile @Nullable Running running;
   private volatile @Nullable DoubleConsumer progress;
 
-  Session(DuckDBConnection connection, RowMasks masks, String scratch) {
+  Session(DuckDBConnection connection, RowMasks masks, Sieves sieves, String scratch) {
+    this.sieves = sieves;
     this.connection = connection;
     this.masks = masks;
     this.scratch = scratch;
@@ -191,6 +195,24 @@ public final class Session implements AutoCloseable {
     long id = masks.add(bitmaps);
     onClose(() -> masks.remove(id));
     return RowMasks.FUNCTION + "(" + id + "::bigint, " + position + ")";
+  }
+
+  /**
+   * A condition that a row meets if it agrees with some row of a table in these columns, and seldom
+   * otherwise.
+   */
+  public String mayMatch(String table, List<Column> columns) {
+    String hash =
+        "(hash("
+            + Sql.each(columns, column -> column.quoted() + "::" + column.type().sql())
+            + ") >> 1)::bigint";
+    long id =
+        sieves.add(
+            count(table),
+            sieve ->
+                forEachLongs("select " + hash + " from " + table, row -> sieve.accept(row[0])));
+    onClose(() -> sieves.remove(id));
+    return Sieves.FUNCTION + "(" + id + "::bigint, " + hash + ")";
   }
 
   /** A new, empty local folder that goes with the session. */

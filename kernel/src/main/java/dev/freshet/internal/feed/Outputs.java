@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 /** The SQL's output for a whole source, or the change in it for a change in the inputs. */
 public final class Outputs {
   private static final int COMMITS_PER_STATEMENT = 16;
+  private static final long MOST_ROWS_OF_A_SMALL_CHANGE = 100_000;
 
   private final Session session;
   private final Program program;
@@ -273,7 +274,11 @@ public final class Outputs {
   }
 
   private Map<String, String> boundOnce(SourceChanges changes) {
-    return bound(changes.table(), lookups.readOnce(session));
+    // Beside a table with no filter, DuckDB would take a large change for the smaller side of the
+    // join, and hash its wide rows.
+    return bound(
+        changes.table(),
+        changes.read() <= MOST_ROWS_OF_A_SMALL_CHANGE ? lookups.readOnce(session) : lookups.now());
   }
 
   private Map<String, String> bound(String rows, Map<String, Input> inputs) {

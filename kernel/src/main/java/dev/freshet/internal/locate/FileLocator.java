@@ -18,6 +18,9 @@ import java.util.stream.Stream;
  * columns of the rest.
  */
 public final class FileLocator implements Locator {
+  /** A join's table of fewer units fits the processor's cache by itself. */
+  private static final long LEAST_SIFTED_UNITS = 50_000;
+
   private final Scans scans;
   private final KeyIndex index;
   private final Hints hints;
@@ -83,8 +86,14 @@ public final class FileLocator implements Locator {
         .map(found -> "select * from " + found);
   }
 
-  private static String scan(
+  private String scan(
       StoredRows stored, String units, Bounds bounds, List<Integer> files, List<Column> read) {
+    FileSet some = stored.table().with(files.stream().map(stored.table().files()::get).toList());
+    long sought = scans.session().count(units);
+    boolean sifts =
+        !stored.unit().isEmpty()
+            && sought >= LEAST_SIFTED_UNITS
+            && some.liveRows().orElse(0) >= 3 * sought;
     return Sql.of(
             """
     select _fr_sought.*, _fr_stored._fr_row
@@ -93,9 +102,8 @@ public final class FileLocator implements Locator {
         .with("stored", stored.scan(files, read, stored.owned()))
         .with(
             "bounds",
-            bounds.condition(
-                stored.table().with(files.stream().map(stored.table().files()::get).toList()),
-                read))
+            bounds.condition(some, read)
+                + (sifts ? " and " + scans.session().mayMatch(units, stored.unit()) : ""))
         .with("units", units)
         .with(
             "same",
