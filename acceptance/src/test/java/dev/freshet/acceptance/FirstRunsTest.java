@@ -103,7 +103,7 @@ class FirstRunsTest {
   }
 
   @Test
-  void findsEveryKeyOfAChangeLargeEnoughToBeSifted() {
+  void findsEveryKeyOfALargeChange() {
     TestTable source =
         TestTable.define(folder.resolve("s"), "id varchar, v int")
             .changeFeed(true)

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 final class Cases {
   static final String COLD_CACHES = "Freshet, cold caches";
   static final String PLAIN_COPY = "DuckDB COPY";
+  static final String FLAT_COPY = "DuckDB COPY, one file";
   static final String LARGER = "Freshet, larger table";
   static final String EARLY = "Freshet, early runs";
   static final String LATE = "Freshet, last runs";
@@ -33,6 +34,7 @@ final class Cases {
   private static final int TAILS = 120;
   private static final int TIMED_TAILS = 20;
   private static final int SCATTERS = 8;
+  private static final int SCANS = 7;
 
   private final Workload workload;
   private final Optional<Path> python;
@@ -53,14 +55,14 @@ final class Cases {
           case TAIL -> tail();
           case SCATTERED -> scattered();
           case BULK -> bulk();
-          case FIRST_LOAD -> List.of(firstLoad("run"), firstLoad("copy").named(PLAIN_COPY));
-          case LOOKBACK -> List.of(tails(workload, PLAIN), lookback());
-          case HISTORY ->
+          case FIRST_LOAD ->
               List.of(
-                  tails(workload, PLAIN),
-                  tails(workload.withTenTimesTheHistory(), PLAIN).named(LARGER));
-          case SMALL_FILES ->
-              List.of(tails(workload, PLAIN), tails(workload, Layout.SMALL_FILES).named(LARGER));
+                  firstLoad("run"),
+                  firstLoad("copy").named(PLAIN_COPY),
+                  firstLoad("copy-flat").named(FLAT_COPY));
+          case LOOKBACK -> List.of(tails(workload, PLAIN), lookback());
+          case HISTORY -> besidePlainTails(workload.withTenTimesTheHistory(), PLAIN);
+          case SMALL_FILES -> besidePlainTails(workload, Layout.SMALL_FILES);
           case SOAK -> soak();
           case COLD ->
               List.of(
@@ -149,6 +151,23 @@ final class Cases {
     }
   }
 
+  /** The two tables take turns, so that a drift in the machine's speed affects both alike. */
+  private List<Series> besidePlainTails(Workload larger, Layout layout) {
+    try (WarmFreshet freshet = new WarmFreshet();
+        Lake plainLake = workload.loaded(PLAIN, TAIL, TAILS, 0);
+        Lake largerLake = larger.loaded(layout, TAIL, TAILS, 0)) {
+      Trial plain = new Trial(workload, freshet);
+      Trial other = new Trial(larger, freshet);
+      for (int left = TAILS; left > 0; left--) {
+        plain.step(plainLake, left <= TIMED_TAILS);
+        other.step(largerLake, left <= TIMED_TAILS);
+      }
+      return List.of(
+          plain.checkTarget(plainLake).series(),
+          other.checkTarget(largerLake).series().named(LARGER));
+    }
+  }
+
   /** A warm JVM, but a new Freshet instance for each timed run. */
   private Series coldCaches() {
     int timed = 5;
@@ -160,7 +179,7 @@ final class Cases {
         freshet.ask("reopen", lake);
         trial.time(lake.target(), () -> freshet.ask("run", lake));
       }
-      return trial.check(TestTable.at(lake.target()).relation()).series().named(COLD_CACHES);
+      return trial.checkTarget(lake).series().named(COLD_CACHES);
     }
   }
 
@@ -180,7 +199,7 @@ final class Cases {
             trial.check(
                 command.equals("run")
                     ? TestTable.at(lake.target()).relation()
-                    : "read_parquet(" + Sql.text(lake.target() + "/*/*.parquet") + ")");
+                    : "read_parquet(" + Sql.text(lake.target() + "/**/*.parquet") + ")");
           } else {
             trial.time(lake.target(), () -> worker.ask(command, lake));
           }
@@ -192,28 +211,29 @@ final class Cases {
 
   private List<Series> soak() {
     try (WarmFreshet freshet = new WarmFreshet();
-        Lake lake = workload.loaded(PLAIN, TAIL, soakRuns, 0)) {
+        Lake lake = workload.loaded(PLAIN, TAIL, soakRuns, 0);
+        Lake rebuilt = workload.loaded(PLAIN, TAIL, soakRuns, 0)) {
       Series runs = new Trial(workload, freshet).follow(lake, soakRuns, 0, soakRuns).series();
-      Series soaked = scans(freshet, lake).named(SCAN_SOAKED);
-      Trees.delete(lake.target());
-      freshet.ask("reopen", lake);
-      freshet.ask("run", lake);
+      while (rebuilt.version() < lake.version()) {
+        rebuilt.advance();
+      }
+      Trees.delete(rebuilt.target());
+      freshet.ask("run", rebuilt);
+      freshet.ask("scan", lake);
+      freshet.ask("scan", rebuilt);
+      Trial soaked = new Trial(workload, freshet);
+      Trial fresh = new Trial(workload, freshet);
+      for (int run = 0; run < SCANS; run++) {
+        soaked.time(lake.target(), () -> freshet.ask("scan", lake));
+        fresh.time(rebuilt.target(), () -> freshet.ask("scan", rebuilt));
+      }
       int window = Math.max(1, soakRuns / 20);
       return List.of(
           runs.slice(EARLY, window, 2 * window),
           runs.slice(LATE, soakRuns - window, soakRuns),
-          soaked,
-          scans(freshet, lake).named(SCAN_FRESH));
+          soaked.checkTarget(lake).series().named(SCAN_SOAKED),
+          fresh.checkTarget(rebuilt).series().named(SCAN_FRESH));
     }
-  }
-
-  private Series scans(WarmFreshet freshet, Lake lake) {
-    Trial trial = new Trial(workload, freshet);
-    freshet.ask("scan", lake);
-    for (int run = 0; run <= slowRuns; run++) {
-      trial.time(lake.target(), () -> freshet.ask("scan", lake));
-    }
-    return trial.check(TestTable.at(lake.target()).relation()).series();
   }
 
   /** From the start of Spark's JVM until its MERGE returns. Its shutdown is not counted. */
@@ -231,7 +251,7 @@ final class Cases {
                   spark.process(), lake.target(), () -> spark.catchUp(lake, lake.version() - 1)));
         }
       }
-      checks.check(TestTable.at(lake.target()).relation());
+      checks.checkTarget(lake);
       return new Series(SparkMerge.NAME, samples, checks.series().checksums());
     }
   }

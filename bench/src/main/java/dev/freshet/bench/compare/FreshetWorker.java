@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.freshet.Freshet;
+import dev.freshet.bench.files.Trees;
 import dev.freshet.bench.workload.Lake;
 import dev.freshet.spi.Sql;
 import java.io.BufferedReader;
@@ -43,7 +44,11 @@ public final class FreshetWorker {
         freshet = open();
       }
       case "scan" -> scan(lake.resolve("target"));
-      case "copy" -> plainCopy(lake);
+      case "copy" -> plainCopy(lake, "", ", partition_by block_month");
+      case "copy-flat" -> {
+        Trees.make(lake.resolve("target"));
+        plainCopy(lake, "/rows.parquet", "");
+      }
       default -> throw new IllegalArgumentException(command);
     }
   }
@@ -52,24 +57,25 @@ public final class FreshetWorker {
     freshet.query(table.toString(), "select max(hash(*columns(*))) from t").forEach(row -> {});
   }
 
-  /** The first load's query, straight from Parquet to Parquet, with no Delta and no checks. */
-  private static void plainCopy(Path lake) {
+  /**
+   * The first load's query, straight from Parquet to Parquet, with no Delta, no checks and no
+   * memory limit.
+   */
+  private static void plainCopy(Path lake, String file, String options) {
     String copy =
         Sql.of(
                 """
-                set TimeZone = 'UTC'; set memory_limit = {memory}; set temp_directory = {spill};
-                set preserve_insertion_order = false;
+                set TimeZone = 'UTC'; set preserve_insertion_order = false;
                 copy (
                   with source as (from read_parquet({source}, hive_partitioning = true)),
                     prices as (from read_parquet({prices}))
                   {sql}
-                ) to {target} (format parquet, partition_by block_month)""")
-            .with("memory", Sql.text(Lake.MEMORY))
-            .with("spill", Sql.text(lake + "/spill"))
+                ) to {target} (format parquet{options})""")
+            .with("options", options)
             .with("source", Sql.text(lake + "/source/block_month=*/*.parquet"))
             .with("prices", Sql.text(lake + "/prices/*.parquet"))
             .with("sql", Lake.SQL)
-            .with("target", Sql.text(lake + "/target"))
+            .with("target", Sql.text(lake + "/target" + file))
             .build();
     try (Connection duckdb = DriverManager.getConnection("jdbc:duckdb:");
         Statement statement = duckdb.createStatement()) {

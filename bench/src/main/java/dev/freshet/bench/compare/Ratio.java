@@ -35,6 +35,14 @@ record Ratio(String what, double measured, double limit, double aim) {
                   Cases.PLAIN_COPY,
                   "a plain COPY",
                   1.4,
+                  1.1),
+              cost(
+                  "first load",
+                  result,
+                  WarmFreshet.NAME,
+                  Cases.FLAT_COPY,
+                  "a COPY into one file",
+                  1.4,
                   1.1));
       case HISTORY ->
           List.of(

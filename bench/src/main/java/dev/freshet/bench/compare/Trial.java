@@ -55,7 +55,18 @@ final class Trial {
         applied = lake.version();
       }
     }
-    return timed == 0 ? this : check(TestTable.at(lake.target()).relation());
+    return timed == 0 ? this : checkTarget(lake);
+  }
+
+  /** Commits one change, and applies it. */
+  void step(Lake lake, boolean timed) {
+    long after = lake.version();
+    lake.advance();
+    if (timed) {
+      time(lake.target(), () -> contender.catchUp(lake, after));
+    } else {
+      contender.catchUp(lake, after);
+    }
   }
 
   /** Times one change in each round, each on a fresh copy of the tables. */
@@ -86,6 +97,10 @@ final class Trial {
   Trial check(String relation) {
     checksums.addAll(TestSql.rows(CHECKSUM.formatted(relation, workload.recentHistory())));
     return this;
+  }
+
+  Trial checkTarget(Lake lake) {
+    return check(TestTable.at(lake.target()).relation());
   }
 
   Series series() {

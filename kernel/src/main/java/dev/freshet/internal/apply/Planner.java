@@ -64,6 +64,8 @@ public final class Planner {
                 program.pipeline().toString(),
                 program.contract().target(),
                 program.pairedBy(),
+                program.contract().has(Contract.Trait.ONE_ROW_PER_UNIT)
+                    && program.pairedBy().equals(program.unit()),
                 destination.owned()));
   }
 

@@ -24,7 +24,6 @@ public final class Database implements AutoCloseable {
   private final String folder;
   private final DuckDBConnection root;
   private final RowMasks masks = new RowMasks();
-  private final Sieves sieves = new Sieves();
   private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService watcher;
 
@@ -46,7 +45,6 @@ public final class Database implements AutoCloseable {
         statement.execute("set global TimeZone = 'UTC'; set global Calendar = 'gregorian'");
       }
       masks.register(root);
-      sieves.register(root);
     } catch (SQLException | UnsatisfiedLinkError | ExceptionInInitializerError e) {
       throw new FreshetException(
           ErrorCode.INTERNAL,
@@ -82,7 +80,7 @@ public final class Database implements AutoCloseable {
         statement.execute(
             "set tracked_metrics = ['io.total_bytes_read']; set profiling_coverage = 'ALL'; set enable_profiling = 'no_output'");
       }
-      Session session = new Session(connection, masks, sieves, folder + "-" + UUID.randomUUID());
+      Session session = new Session(connection, masks, folder + "-" + UUID.randomUUID());
       sessions.add(session);
       session.onClose(() -> sessions.remove(session));
       return session;

@@ -2,8 +2,6 @@ package dev.freshet.internal.duck;
 
 import dev.freshet.internal.storage.Folders;
 import dev.freshet.internal.storage.Locations;
-import dev.freshet.spi.Column;
-import dev.freshet.spi.Sql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -14,10 +12,12 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.regex.Matcher;
@@ -45,16 +45,21 @@ public final class Session implements AutoCloseable {
 
   private record Running(DuckDBPreparedStatement statement, Thread caller) {}
 
-  /** Work on a statement. */
-  interface Work<T> {
+  /**
+   * A prepared statement is planned twice, so only the chunk interface, which needs one, has one.
+   */
+  private interface Opener {
+    Statement open() throws SQLException;
+  }
+
+  private interface Work<T> {
     T on(DuckDBPreparedStatement statement) throws SQLException;
   }
 
   private final DuckDBConnection connection;
   private final RowMasks masks;
-  private final Sieves sieves;
   private final String scratch;
-  private final Map<String, Long> counts = new HashMap<>();
+  private final Map<String, OptionalLong> counts = new HashMap<>();
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
   private int names;
   private long bytesRead;
@@ -62,15 +67,14 @@ public final class Session implements AutoCloseable {
   private volatile @Nullable Running running;
   private volatile @Nullable DoubleConsumer progress;
 
-  Session(DuckDBConnection connection, RowMasks masks, Sieves sieves, String scratch) {
-    this.sieves = sieves;
+  Session(DuckDBConnection connection, RowMasks masks, String scratch) {
     this.connection = connection;
     this.masks = masks;
     this.scratch = scratch;
   }
 
   public void execute(String sql) {
-    run(sql, DuckDBPreparedStatement::execute);
+    run(sql, connection::createStatement, statement -> statement.execute(sql));
   }
 
   /** All rows of a small result. */
@@ -84,8 +88,9 @@ public final class Session implements AutoCloseable {
   public void forEach(String query, Consumer<Row> action) {
     run(
         query,
+        connection::createStatement,
         statement -> {
-          statement.execute();
+          statement.execute(query);
           try (ResultSet result = statement.getResultSet()) {
             int width = result.getMetaData().getColumnCount();
             while (result.next()) {
@@ -118,6 +123,7 @@ public final class Session implements AutoCloseable {
   private void stream(String query, Consumer<long[]> action) {
     run(
         query,
+        () -> connection.prepareStatement(query),
         statement -> {
           try (DuckDBChunkedResult result = statement.query()) {
             long[] row = new long[(int) result.columnCount()];
@@ -147,13 +153,8 @@ public final class Session implements AutoCloseable {
   /** Runs the query into a temporary table, and returns the table's name. */
   public String materialize(String query) {
     String table = newName();
-    // JDBC hides the count that this statement returns, and the chunk interface does not.
-    String statement = "create temp table " + table + " as " + query;
-    stream(statement, row -> counts.put(table, row[0]));
-    if (!counts.containsKey(table)) {
-      execute(statement);
-      counts.put(table, count(table));
-    }
+    execute("create temp table " + table + " as " + query);
+    counts.put(table, OptionalLong.empty());
     return table;
   }
 
@@ -169,10 +170,27 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** Free for a materialized table, which must therefore never be changed. */
+  /** A materialized table is counted once, and must therefore never be changed. */
   public long count(String relation) {
-    Long known = counts.get(relation);
-    return known == null ? number("select count(*) from " + relation) : known;
+    long rows =
+        counts
+            .getOrDefault(relation, OptionalLong.empty())
+            .orElseGet(() -> number("select count(*) from " + relation));
+    counts.replace(relation, OptionalLong.of(rows));
+    return rows;
+  }
+
+  /**
+   * The same rows, for a join that is to stream them past a hash of the table. DuckDB takes a
+   * Parquet scan with a stated schema for one row, and would hash that instead. An empty branch
+   * that looks large corrects its estimate.
+   *
+   * @param width the relation's number of columns
+   */
+  public String outweighing(String relation, int width, String table) {
+    return "(from %s union all select %s from range(%s) where range < 0)"
+        .formatted(
+            relation, String.join(", ", Collections.nCopies(width, "null")), 50 * count(table));
   }
 
   /** A relation's columns. Binds it, and reads no rows. */
@@ -195,24 +213,6 @@ public final class Session implements AutoCloseable {
     long id = masks.add(bitmaps);
     onClose(() -> masks.remove(id));
     return RowMasks.FUNCTION + "(" + id + "::bigint, " + position + ")";
-  }
-
-  /**
-   * A condition that a row meets if it agrees with some row of a table in these columns, and seldom
-   * otherwise.
-   */
-  public String mayMatch(String table, List<Column> columns) {
-    String hash =
-        "(hash("
-            + Sql.each(columns, column -> column.quoted() + "::" + column.type().sql())
-            + ") >> 1)::bigint";
-    long id =
-        sieves.add(
-            count(table),
-            sieve ->
-                forEachLongs("select " + hash + " from " + table, row -> sieve.accept(row[0])));
-    onClose(() -> sieves.remove(id));
-    return Sieves.FUNCTION + "(" + id + "::bigint, " + hash + ")";
   }
 
   /** A new, empty local folder that goes with the session. */
@@ -268,12 +268,12 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  <T> T run(String sql, Work<T> work) {
+  private <T> T run(String sql, Opener opener, Work<T> work) {
     if (Thread.currentThread().isInterrupted()) {
       throw Failures.interrupted();
     }
     long start = System.nanoTime();
-    try (Statement statement = connection.prepareStatement(sql)) {
+    try (Statement statement = opener.open()) {
       running = new Running((DuckDBPreparedStatement) statement, Thread.currentThread());
       T result = work.on((DuckDBPreparedStatement) statement);
       Matcher read =

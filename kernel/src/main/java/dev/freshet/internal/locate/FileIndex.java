@@ -5,6 +5,7 @@ import java.util.Arrays;
 /** A chained hash table from 96-bit fingerprints of units to the row numbers of one file. */
 final class FileIndex {
   private static final int END = -1;
+  private static final int LEAST_SOUGHT_BUCKETS = 4096;
 
   private final long[] filter;
   private final int[] heads;
@@ -13,16 +14,25 @@ final class FileIndex {
   private final int[] lows;
 
   FileIndex(int rows) {
-    heads = new int[Integer.highestOneBit(Math.max(rows, 1)) * 2];
-    filter = new long[Math.max(1, heads.length / 4)];
+    this(rows, buckets(rows));
+  }
+
+  private FileIndex(int rows, int buckets) {
+    heads = new int[buckets];
+    filter = new long[heads.length];
     next = new int[rows];
     highs = new long[rows];
     lows = new int[rows];
     Arrays.fill(heads, END);
   }
 
+  /** For the units that are sought. It is short-lived, so its filter can be roomy. */
+  static FileIndex ofSought(int units) {
+    return new FileIndex(units, Math.max(LEAST_SOUGHT_BUCKETS, buckets(units)));
+  }
+
   static long bytesFor(long rows) {
-    return 200 + 28 * rows;
+    return 200 + 16 * rows + 12L * buckets(rows);
   }
 
   long bytes() {
@@ -44,10 +54,19 @@ final class FileIndex {
   }
 
   /**
-   * Reports each row that has one of the fingerprints. Nearly all are absent, and a small filter
-   * says so without a miss of the cache.
+   * Reports each row that has a sought fingerprint. A small file is walked in order, which spares
+   * the processor's cache when there are thousands of them.
    */
-  void search(long[] soughtHighs, int[] soughtLows, Hit hit) {
+  void match(FileIndex sought, Hit hit) {
+    if (next.length <= 4L * sought.next.length) {
+      sought.search(highs, lows, (row, place) -> hit.found(place, row));
+    } else {
+      search(sought.highs, sought.lows, hit);
+    }
+  }
+
+  /** Nearly all fingerprints are absent, and the filter says so without a miss of the cache. */
+  private void search(long[] soughtHighs, int[] soughtLows, Hit hit) {
     for (int i = 0; i < soughtHighs.length; i++) {
       long high = soughtHighs[i];
       long bits = bits(high);
@@ -64,6 +83,11 @@ final class FileIndex {
   /** Hears of a sought fingerprint, by its place, in a row. */
   interface Hit {
     void found(int sought, int row);
+  }
+
+  /** Two to four rows share a bucket. The filter keeps most searches from walking one. */
+  private static int buckets(long rows) {
+    return (int) Long.highestOneBit(Math.max(1, rows / 2));
   }
 
   private static long bits(long high) {

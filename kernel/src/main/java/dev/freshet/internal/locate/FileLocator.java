@@ -18,9 +18,6 @@ import java.util.stream.Stream;
  * columns of the rest.
  */
 public final class FileLocator implements Locator {
-  /** A join's table of fewer units fits the processor's cache by itself. */
-  private static final long LEAST_SIFTED_UNITS = 50_000;
-
   private final Scans scans;
   private final KeyIndex index;
   private final Hints hints;
@@ -88,22 +85,15 @@ public final class FileLocator implements Locator {
 
   private String scan(
       StoredRows stored, String units, Bounds bounds, List<Integer> files, List<Column> read) {
+    Session session = scans.session();
     FileSet some = stored.table().with(files.stream().map(stored.table().files()::get).toList());
-    long sought = scans.session().count(units);
-    boolean sifts =
-        !stored.unit().isEmpty()
-            && sought >= LEAST_SIFTED_UNITS
-            && some.liveRows().orElse(0) >= 3 * sought;
+    String rows =
+        "(from %s where %s)"
+            .formatted(stored.scan(files, read, stored.owned()), bounds.condition(some, read));
+    boolean isLarger = some.liveRows().orElse(Long.MAX_VALUE) > session.count(units);
     return Sql.of(
-            """
-    select _fr_sought.*, _fr_stored._fr_row
-    from (select * from {stored} where {bounds}) _fr_stored
-    join {units} _fr_sought on {same}""")
-        .with("stored", stored.scan(files, read, stored.owned()))
-        .with(
-            "bounds",
-            bounds.condition(some, read)
-                + (sifts ? " and " + scans.session().mayMatch(units, stored.unit()) : ""))
+            "select _fr_sought.*, _fr_stored._fr_row from {stored} _fr_stored join {units} _fr_sought on {same}")
+        .with("stored", isLarger ? session.outweighing(rows, read.size() + 1, units) : rows)
         .with("units", units)
         .with(
             "same",

@@ -99,17 +99,18 @@ final class IndexProbe {
     }
     List<long[]> sought = fingerprintAndBuild(units);
     StringJoiner found = new StringJoiner(",");
-    long[] highs = sought.stream().mapToLong(print -> print[0]).toArray();
-    int[] lows = sought.stream().mapToInt(print -> (int) print[1]).toArray();
+    FileIndex prints = FileIndex.ofSought(sought.size());
+    for (int place = 0; place < sought.size(); place++) {
+      prints.add(place, sought.get(place)[0], (int) sought.get(place)[1]);
+    }
     ready.forEach(
         (file, rows) ->
-            rows.search(
-                highs,
-                lows,
+            rows.match(
+                prints,
                 (place, row) -> {
                   if (!scans.masks().of(table.table(), table.files().get(file)).contains(row)) {
                     found.add(
-                        highs[place]
+                        sought.get(place)[0]
                             + " "
                             + sought.get(place)[1]
                             + " "

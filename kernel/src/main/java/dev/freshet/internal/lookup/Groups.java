@@ -60,7 +60,12 @@ public final class Groups {
         });
     return Sql.of(
             "(select source.* from {rows} source semi join (select {columns} from {groups}) on {same})")
-        .with("rows", source.within(List.of(Limit.bounds(session, limits, origins))))
+        .with(
+            "rows",
+            session.outweighing(
+                source.within(List.of(Limit.bounds(session, limits, origins))),
+                source.fields().size(),
+                groups))
         .with("columns", String.join(", ", columns))
         .with("groups", groups)
         .with("same", String.join(" and ", same))

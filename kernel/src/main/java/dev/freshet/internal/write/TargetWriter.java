@@ -33,8 +33,14 @@ public final class TargetWriter {
    * @param pipeline its name for messages
    * @param columns those that an edit gives
    * @param pairedBy the columns by which a removed and an added row make an update
+   * @param isUnique whether no two added rows agree in those
    */
-  public record Rules(String pipeline, List<Column> columns, List<Column> pairedBy, Scope owned) {}
+  public record Rules(
+      String pipeline,
+      List<Column> columns,
+      List<Column> pairedBy,
+      boolean isUnique,
+      Scope owned) {}
 
   public TargetWriter(Session session, NewFiles made, Definition definition, Rules rules) {
     this.session = session;
@@ -117,7 +123,9 @@ public final class TargetWriter {
     // This only feeds the report, so a hash will do for the key.
     return session.number(
         Sql.of(
-                """
+                rules.isUnique()
+                    ? "select count(*) from {added} where {key} in (select {key} from {removed})"
+                    : """
         select coalesce(sum(least(removed, added)), 0)::bigint from (
           select sum(removed) as removed, sum(1 - removed) as added from (
             select {key} as key, 1 as removed from {removed} union all select {key}, 0 from {added})
