@@ -49,9 +49,17 @@ final class RowMasks {
     }
     List<RoaringBitmap> bitmaps = Objects.requireNonNull(sets.get(input.vector(0).getLong(0)));
     DuckDBReadableVector positions = input.vector(1);
+    // Positions mostly rise, so one search answers for all of them up to the next listed one.
+    long searched = Long.MAX_VALUE;
+    long next = 0;
     for (long row = 0; row < rows; row++) {
       long position = positions.getLong(row);
-      output.setBoolean(row, bitmaps.get((int) (position >>> 32)).contains((int) position));
+      if (position < searched || position > next || (position ^ searched) >>> 32 != 0) {
+        long found = bitmaps.get((int) (position >>> 32)).nextValue((int) position);
+        searched = position;
+        next = found < 0 ? Long.MAX_VALUE : (position & ~0xffffffffL) | found;
+      }
+      output.setBoolean(row, position == next);
     }
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.Sql;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -39,6 +40,42 @@ class SessionTest {
                 .stream()
                 .map(row -> row.number(0)))
         .containsExactlyInAnyOrder(1L, 10L, 12L);
+  }
+
+  @Test
+  void masksPositionsInAnyOrder() {
+    String masked =
+        SESSION.masked(
+            List.of(
+                RoaringBitmap.bitmapOf(7, 70_000),
+                new RoaringBitmap(),
+                RoaringBitmap.bitmapOf(0, 8, 9)),
+            "(f << 32) + r");
+    String shuffled =
+        SESSION.materialize("from range(3) a(f), range(80000) b(r) order by r // 500, hash(f, r)");
+
+    assertThat(
+            SESSION.rows("select f || ':' || r from " + shuffled + " where " + masked).stream()
+                .map(row -> row.text(0)))
+        .containsExactlyInAnyOrder("0:7", "0:70000", "2:0", "2:8", "2:9");
+  }
+
+  @Test
+  void aJoinHashesTheTableAndNotTheRelationThatOutweighsIt() {
+    String file = Sql.text(SESSION.newFolder() + "/rows.parquet");
+    SESSION.execute("copy (select range as id from range(100000)) to " + file);
+    String scan =
+        "read_parquet("
+            + file
+            + ", schema = map {'id': {name: 'id', type: 'BIGINT', default_value: null}})";
+    String sought = SESSION.materialize("select range * 7 as id from range(5000)");
+    String join =
+        "from " + SESSION.outweighing(scan, 1, sought) + " join " + sought + " using (id)";
+
+    assertThat(SESSION.count("(" + join + ")")).isEqualTo(5000);
+    // The hashed side of a join is its second.
+    assertThat(SESSION.rows("explain (format json) " + join).get(0).text(1))
+        .containsSubsequence("HASH_JOIN", "READ_PARQUET", sought);
   }
 
   @Test
