@@ -74,6 +74,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/freshet-spark-all.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <!-- Spark has these. -->
                 <excludes>
