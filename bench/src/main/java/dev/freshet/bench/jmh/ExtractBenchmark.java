@@ -14,7 +14,7 @@ import org.openjdk.jmh.annotations.Warmup;
 
 /** An extract with 0.1% of its rows changed is compared with the one before. */
 @Warmup(iterations = 2)
-@Measurement(iterations = 3)
+@Measurement(iterations = 10)
 @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up.
 public class ExtractBenchmark extends Suite {
   @Param({"2", "50"})

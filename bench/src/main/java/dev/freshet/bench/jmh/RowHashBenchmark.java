@@ -11,7 +11,7 @@ import org.openjdk.jmh.annotations.Warmup;
 
 /** The floor for {@link ExtractBenchmark}: a bare DuckDB query that hashes the extract's rows. */
 @Warmup(iterations = 2)
-@Measurement(iterations = 3)
+@Measurement(iterations = 10)
 public class RowHashBenchmark extends Suite {
   private final String query =
       "select max("
