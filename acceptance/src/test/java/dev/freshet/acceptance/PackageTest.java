@@ -195,7 +195,7 @@ class PackageTest {
   @Test
   void theExamplePluginBuildsAgainstTheInstalledArtifactsAndRuns() throws Exception {
     Path plugin = clone.resolve("examples/soft-delete");
-    maven(plugin, "package");
+    maven(plugin, "-Pchecks", "package");
     TestTable source =
         TestTable.create(home.resolve("users"), "id int, name varchar")
             .append("(1, 'a'), (2, 'b')");
@@ -270,7 +270,7 @@ class PackageTest {
   }
 
   /** Installs the clone first, into a repository that shares all but Freshet with the user's. */
-  private void maven(Path project, String phase) throws Exception {
+  private void maven(Path project, String... arguments) throws Exception {
     String local = "-Dmaven.repo.local=" + repository;
     if (!Files.exists(repository)) {
       Path shared =
@@ -293,7 +293,8 @@ class PackageTest {
               "install")
           .succeeded();
     }
-    ProcessBuilder build = Processes.command(project, "mvn", "-B", "-q", local, phase);
+    ProcessBuilder build = Processes.command(project, "mvn", "-B", "-q", local);
+    build.command(Stream.concat(build.command().stream(), Stream.of(arguments)).toList());
     build.environment().merge("MAVEN_OPTS", " -XX:TieredStopAtLevel=1", String::concat);
     Processes.run(build).succeeded();
   }
