@@ -9,7 +9,9 @@ import dev.freshet.Pipeline;
 import dev.freshet.RunReport;
 import dev.freshet.Source;
 import dev.freshet.Target;
+import dev.freshet.fixtures.TestSql;
 import dev.freshet.fixtures.TestTable;
+import dev.freshet.spi.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -100,6 +102,39 @@ class FirstRunsTest {
 
     assertThat(FRESHET.run(pipeline).mode()).contains(RunReport.Mode.RESYNC);
     assertThat(TestTable.at(folder.resolve("t")).rows()).containsExactly("1", "3", "4");
+  }
+
+  @Test
+  void keepsTheOrderOfAPartitionSoThatRowGroupsCanBeSkipped() {
+    TestTable source =
+        TestTable.define(folder.resolve("s"), "id int, token varchar, month date")
+            .partitionBy("month")
+            .create(
+                c -> c.append("select range, 'k' || range % 4, '2024-01-01' from range(300000)"));
+    TestTable prices =
+        TestTable.create(folder.resolve("prices"), "token varchar, price int")
+            .append("('k1', 1), ('k2', 2)");
+    TestTable target = TestTable.at(folder.resolve("t"));
+    try (Freshet oneThread = Freshet.builder().threads(1).open()) {
+      oneThread.run(
+          Pipeline.builder("p")
+              .source(Source.delta(source.location()))
+              .lookup("prices", Lookup.delta(prices.location()))
+              .sql("select id, month, price from source s left join prices p on p.token = s.token")
+              .target(Target.delta(target.location()).partitionBy("month"))
+              .key("id")
+              .build());
+    }
+
+    assertThat(target.query("select month, count(*) from t group by all"))
+        .containsExactly("2024-01-01|300000");
+    assertThat(
+            TestSql.rows(
+                "select stats_max::int - stats_min::int < 130000 from parquet_metadata("
+                    + Sql.text(target.files().get(0).toString())
+                    + ") where path_in_schema = 'id'"))
+        .hasSize(3)
+        .containsOnly("true");
   }
 
   @Test

@@ -14,7 +14,6 @@ import dev.freshet.Target;
 import dev.freshet.Verification;
 import dev.freshet.fixtures.TestSql;
 import dev.freshet.fixtures.TestTable;
-import dev.freshet.spi.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -326,34 +325,6 @@ class RevisedLookupsTest {
                 .query(
                     "select count(*), count(*) filter (price = 7) from t where day = '2024-01-09'"))
         .containsExactly("5000|212");
-  }
-
-  @Test
-  void aFirstLoadKeepsTheOrderOfAPartitionSoThatRowGroupsCanBeSkipped() {
-    source =
-        TestTable.define(
-                folder.resolve("monthly"), "id int, token varchar, t timestamptz, month date")
-            .partitionBy("month")
-            .create(
-                c ->
-                    c.append(
-                        "select range, 'k' || range % 4, timestamptz '2024-01-01' + to_seconds(range), '2024-01-01' from range(300000)"));
-    try (Freshet oneThread = Freshet.builder().threads(1).open()) {
-      oneThread.run(
-          pipeline("select id, month, price " + HOURLY)
-              .target(Target.delta(target().location()).partitionBy("month"))
-              .build());
-    }
-
-    assertThat(target().query("select month, count(*) from t group by all"))
-        .containsExactly("2024-01-01|300000");
-    assertThat(
-            TestSql.rows(
-                "select stats_max::int - stats_min::int < 130000 from parquet_metadata("
-                    + Sql.text(target().files().get(0).toString())
-                    + ") where path_in_schema = 'id'"))
-        .hasSize(3)
-        .containsOnly("true");
   }
 
   @Test
