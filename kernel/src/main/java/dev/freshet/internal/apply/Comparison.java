@@ -1,6 +1,7 @@
 package dev.freshet.internal.apply;
 
 import dev.freshet.internal.changes.SignedRows;
+import dev.freshet.internal.duck.Row;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.plan.Difference;
 import dev.freshet.internal.plan.PlannedLoad;
@@ -11,6 +12,7 @@ import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The target beside a full recompute. The comparisons of shards add up. */
@@ -29,10 +31,56 @@ public record Comparison(
   private static final int MOST_SHOWN = 10;
 
   public static Comparison of(PlannedLoad load) {
+    Audit audit = load.program().binding().audit(load);
+    List<Column> compared = restated(load.program());
+    Comparison rows =
+        byChecksum(load.session(), audit, compared)
+            .orElseGet(() -> rowByRow(load, audit, compared));
+    List<String> broken =
+        audit.rules().stream().flatMap(rule -> load.offence(rule).stream()).toList();
+    return new Comparison(
+        rows.expected,
+        rows.missing,
+        rows.extra,
+        rows.missingSample,
+        rows.extraSample,
+        broken,
+        audit.unchecked());
+  }
+
+  /**
+   * Empty unless the sums of the rows' digests agree. They mostly do, and need no row to be held.
+   */
+  private static Optional<Comparison> byChecksum(
+      Session session, Audit audit, List<Column> compared) {
+    Row sums =
+        session
+            .rows(
+                Sql.of(
+                        """
+        select count(*) filter (_fr_sign = 1), (
+            sum(_fr_sign * (_fr_digest >> 64)::hugeint) <> 0
+            or sum(_fr_sign * (_fr_digest & 18446744073709551615)::hugeint) <> 0)::bigint
+        from (
+          select _fr_sign, md5_number(create_sort_key('', 'asc nulls last', {keys})) as _fr_digest
+          from (select {names}, 1 as _fr_sign from ({expected}) union all select {names}, -1 from ({actual})))""")
+                    .with(
+                        "keys",
+                        Sql.each(compared, column -> column.quoted() + ", 'asc nulls last'"))
+                    .with("names", Sql.names(compared))
+                    .with("expected", audit.expected())
+                    .with("actual", audit.actual())
+                    .build())
+            .get(0);
+    return Long.valueOf(0).equals(sums.get(1))
+        ? Optional.of(
+            new Comparison(sums.number(0), 0, 0, List.of(), List.of(), List.of(), List.of()))
+        : Optional.empty();
+  }
+
+  private static Comparison rowByRow(PlannedLoad load, Audit audit, List<Column> compared) {
     Session session = load.session();
     Program program = load.program();
-    Audit audit = program.binding().audit(load);
-    List<Column> compared = restated(program);
     List<Column> loose = Difference.loose(compared, program.query().approximateColumns());
     List<Column> exact = compared.stream().filter(column -> !loose.contains(column)).toList();
     String names = Sql.names(compared);
@@ -60,8 +108,8 @@ public record Comparison(
         session.count(surplus),
         PlannedLoad.sample(session, lacking),
         PlannedLoad.sample(session, surplus),
-        audit.rules().stream().flatMap(rule -> load.offence(rule).stream()).toList(),
-        audit.unchecked());
+        List.of(),
+        List.of());
   }
 
   public Comparison plus(Comparison more) {
