@@ -93,6 +93,22 @@ class EventMergeTest extends PipelineTestBase {
   }
 
   @Test
+  void aTombstoneOutlastsItsKeysAbsenceFromAnExtract() {
+    Pipeline pipeline =
+        fromExtracts("id int, v varchar, seq int")
+            .key("id")
+            .option("sequence_by", "seq")
+            .option("delete_when", "v = 'gone'")
+            .option("on_source_delete", "apply")
+            .build();
+    load(pipeline, "(1, 'gone', 5), (2, 'a', 5), (3, 'a', 1)");
+    load(pipeline, "(3, 'a', 1)");
+    load(pipeline, "(1, 'old', 4), (2, 'old', 4), (3, 'a', 1)");
+
+    assertThat(target.rows()).containsExactly("2|old|4", "3|a|1");
+  }
+
+  @Test
   void failOnSourceDeleteNamesTheKey() {
     Pipeline pipeline = events().option("on_source_delete", "fail").build();
     source.append("(1, 'a', 1)");

@@ -50,7 +50,12 @@ enum Model {
       }
       List<Row> held = new ArrayList<>();
       for (List<Row> state : history.states()) {
-        held.removeIf(row -> state.stream().noneMatch(other -> other.k() == row.k()));
+        // A key that leaves is forgotten, unless it was deleted: a tombstone stays.
+        Map<Integer, Row> newest = newestByKey(held);
+        held.removeIf(
+            row ->
+                !newest.get(row.k()).deletes()
+                    && state.stream().noneMatch(other -> other.k() == row.k()));
         held.addAll(state);
       }
       return newest(held);
@@ -264,11 +269,13 @@ enum Model {
         .option("delete_when", "v = 'z'");
   }
 
-  private static Stream<String> newest(List<Row> events) {
+  private static Map<Integer, Row> newestByKey(List<Row> events) {
     return events.stream()
-        .collect(toMap(Row::k, row -> row, BinaryOperator.maxBy(Comparator.comparingInt(Row::s))))
-        .values()
-        .stream()
+        .collect(toMap(Row::k, row -> row, BinaryOperator.maxBy(Comparator.comparingInt(Row::s))));
+  }
+
+  private static Stream<String> newest(List<Row> events) {
+    return newestByKey(events).values().stream()
         .filter(row -> !row.deletes())
         .map(row -> row.text() + "|" + row.s());
   }

@@ -77,7 +77,7 @@ class ModelTest extends PipelineTestBase {
       }
       history.atRuns().add(state);
       assertThat(target.rows(model.shown))
-          .as("load %d", load)
+          .as("%s, Delta: %s, seed %d, load %d", model, delta, seed, load)
           .containsExactlyInAnyOrderElementsOf(model.target(history).toList());
     }
     assertVerified(pipeline);
