@@ -89,12 +89,7 @@ class FirstRunsTest {
   @Test
   void resyncsWhenASourceWasPutBackFromABackupAndHasMovedOn() throws IOException {
     TestTable source = TestTable.create(folder.resolve("s"), "id int").append("(1)").append("(2)");
-    Pipeline pipeline =
-        Pipeline.builder("p")
-            .source(Source.delta(source.location()))
-            .target(Target.delta(folder.resolve("t").toString()))
-            .key("id")
-            .build();
+    Pipeline pipeline = copyOf(source);
     FRESHET.run(pipeline);
 
     Files.delete(folder.resolve("s/_delta_log/00000000000000000002.json"));
@@ -145,12 +140,7 @@ class FirstRunsTest {
             .deletionVectors(true)
             .create()
             .append("select nullif(md5(range::varchar), md5('0')), range from range(240000)");
-    Pipeline pipeline =
-        Pipeline.builder("p")
-            .source(Source.delta(source.location()))
-            .target(Target.delta(folder.resolve("t").toString()))
-            .key("id")
-            .build();
+    Pipeline pipeline = copyOf(source);
     FRESHET.run(pipeline);
 
     source.update("v = -v - 1", "v % 4 = 0");
@@ -159,5 +149,13 @@ class FirstRunsTest {
         .hasToString("p: committed, 120000 read, 0 inserted, 60000 updated, 0 deleted");
     String summary = "select count(*), sum(hash(id, v)) from t";
     assertThat(TestTable.at(folder.resolve("t")).query(summary)).isEqualTo(source.query(summary));
+  }
+
+  private Pipeline copyOf(TestTable source) {
+    return Pipeline.builder("p")
+        .source(Source.delta(source.location()))
+        .target(Target.delta(folder.resolve("t").toString()))
+        .key("id")
+        .build();
   }
 }
