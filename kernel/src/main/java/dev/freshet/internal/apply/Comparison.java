@@ -1,6 +1,7 @@
 package dev.freshet.internal.apply;
 
 import dev.freshet.internal.changes.SignedRows;
+import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.duck.Row;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.plan.Difference;
@@ -62,11 +63,9 @@ public record Comparison(
             sum(_fr_sign * (_fr_digest >> 64)::hugeint) <> 0
             or sum(_fr_sign * (_fr_digest & 18446744073709551615)::hugeint) <> 0)::bigint
         from (
-          select _fr_sign, md5_number(create_sort_key('', 'asc nulls last', {keys})) as _fr_digest
+          select _fr_sign, {digest} as _fr_digest
           from (select {names}, 1 as _fr_sign from ({expected}) union all select {names}, -1 from ({actual})))""")
-                    .with(
-                        "keys",
-                        Sql.each(compared, column -> column.quoted() + ", 'asc nulls last'"))
+                    .with("digest", Digests.of("", SignedRows.quoted(compared)))
                     .with("names", Sql.names(compared))
                     .with("expected", audit.expected())
                     .with("actual", audit.actual())

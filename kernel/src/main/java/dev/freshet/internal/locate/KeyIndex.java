@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.freshet.internal.delta.Cache;
 import dev.freshet.internal.delta.DataFile;
 import dev.freshet.internal.delta.FileSet;
+import dev.freshet.internal.duck.Digests;
 import dev.freshet.spi.Column;
-import dev.freshet.spi.Sql;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -36,11 +36,7 @@ public final class KeyIndex {
 
   /** SQL for a unit's fingerprint. The salt keeps anyone from preparing two keys that share one. */
   String fingerprint(List<Column> unit) {
-    return "md5_number(create_sort_key("
-        + Sql.text(salt)
-        + ", 'asc nulls last', "
-        + Sql.each(unit, column -> column.quoted() + ", 'asc nulls last'")
-        + "))";
+    return Digests.of(salt, unit.stream().map(Column::quoted).toList());
   }
 
   long capacity() {

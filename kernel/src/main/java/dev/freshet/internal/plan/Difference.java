@@ -2,6 +2,7 @@ package dev.freshet.internal.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.ColumnType;
@@ -69,14 +70,11 @@ public record Difference(String surplus, String lacking) {
   }
 
   private static String digest(List<Column> columns) {
-    // The leading string makes the sort key a blob. A short one would be a number.
     return columns.isEmpty()
         ? "0"
-        : "md5_number(create_sort_key('', 'asc nulls last', "
-            + Sql.each(
-                columns,
-                column -> column.quoted() + "::" + column.type().sql() + ", 'asc nulls last'")
-            + "))";
+        : Digests.of(
+            "",
+            columns.stream().map(column -> column.quoted() + "::" + column.type().sql()).toList());
   }
 
   private static Difference byCounts(Session session, String have, String want) {

@@ -1,0 +1,19 @@
+package dev.freshet.internal.duck;
+
+import dev.freshet.spi.Sql;
+import java.util.List;
+
+/** Digests for comparing values within one process. They may change with DuckDB's version. */
+public final class Digests {
+  private Digests() {}
+
+  /** SQL for a 128-bit number that stands for the values, of which there is at least one. */
+  public static String of(String salt, List<String> values) {
+    // The leading string makes the sort key a blob. A short one would be a number.
+    return "md5_number(create_sort_key("
+        + Sql.text(salt)
+        + ", 'asc nulls last', "
+        + Sql.each(values, value -> value + ", 'asc nulls last'")
+        + "))";
+  }
+}
