@@ -34,9 +34,11 @@ public record Comparison(
   public static Comparison of(PlannedLoad load) {
     Audit audit = load.program().binding().audit(load);
     List<Column> compared = restated(load.program());
-    Comparison rows =
-        byChecksum(load.session(), audit, compared)
-            .orElseGet(() -> rowByRow(load, audit, compared));
+    List<Column> loose = Difference.loose(compared, load.program().query().approximateColumns());
+    // Aggregated floats seldom come out the same to the last bit, so a checksum would be wasted.
+    Optional<Comparison> agreed =
+        loose.isEmpty() ? byChecksum(load.session(), audit, compared) : Optional.empty();
+    Comparison rows = agreed.orElseGet(() -> rowByRow(load, audit, compared, loose));
     List<String> broken =
         audit.rules().stream().flatMap(rule -> load.offence(rule).stream()).toList();
     return new Comparison(
@@ -77,10 +79,9 @@ public record Comparison(
         : Optional.empty();
   }
 
-  private static Comparison rowByRow(PlannedLoad load, Audit audit, List<Column> compared) {
+  private static Comparison rowByRow(
+      PlannedLoad load, Audit audit, List<Column> compared, List<Column> loose) {
     Session session = load.session();
-    Program program = load.program();
-    List<Column> loose = Difference.loose(compared, program.query().approximateColumns());
     List<Column> exact = compared.stream().filter(column -> !loose.contains(column)).toList();
     String names = Sql.names(compared);
     String expected = session.materialize("select " + names + " from (" + audit.expected() + ")");
