@@ -102,20 +102,24 @@ class FirstRunsTest {
   @Test
   void keepsTheOrderOfAPartitionSoThatRowGroupsCanBeSkipped() {
     TestTable source =
-        TestTable.define(folder.resolve("s"), "id int, token varchar, month date")
+        TestTable.define(folder.resolve("s"), "id int, token varchar, t timestamptz, month date")
             .partitionBy("month")
             .create(
-                c -> c.append("select range, 'k' || range % 4, '2024-01-01' from range(300000)"));
+                c ->
+                    c.append(
+                        "select range, 'k' || range % 4, timestamptz '2024-01-01' + to_seconds(range), '2024-01-01' from range(300000)"));
     TestTable prices =
-        TestTable.create(folder.resolve("prices"), "token varchar, price int")
-            .append("('k1', 1), ('k2', 2)");
+        TestTable.create(folder.resolve("prices"), "token varchar, hour timestamptz, price int")
+            .append(
+                "select 'k' || range % 4, timestamptz '2024-01-01' + to_hours(range // 4), range from range(24)");
     TestTable target = TestTable.at(folder.resolve("t"));
     try (Freshet oneThread = Freshet.builder().threads(1).open()) {
       oneThread.run(
           Pipeline.builder("p")
               .source(Source.delta(source.location()))
               .lookup("prices", Lookup.delta(prices.location()))
-              .sql("select id, month, price from source s left join prices p on p.token = s.token")
+              .sql(
+                  "select id, month, price from source s left join prices p on p.token = s.token and p.hour = date_trunc('hour', s.t)")
               .target(Target.delta(target.location()).partitionBy("month"))
               .key("id")
               .build());
