@@ -16,8 +16,8 @@ public final class Contract {
     /** Its target holds rows that the source may no longer have, so it is never emptied. */
     KEEPS_HISTORY,
     /**
-     * It cannot catch up from a snapshot: lost history is {@code HISTORY_GONE}. Its rows are
-     * restated only if it keeps just the SQL's rows and no state.
+     * It cannot catch up from a snapshot: lost history is {@code HISTORY_GONE}, and its rows are
+     * not restated. If it keeps just the SQL's rows and no state, it is rebuilt for either.
      */
     CANNOT_RESYNC,
     /**

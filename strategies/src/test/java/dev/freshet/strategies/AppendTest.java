@@ -34,6 +34,17 @@ class AppendTest extends PipelineTestBase {
   }
 
   @Test
+  void mirrorsTheSourceWhenHistoryIsGoneAndDeletesApply() {
+    Pipeline pipeline =
+        fromTable("id int").strategy("append").option("on_source_delete", "apply").build();
+    source.append("(1), (2)");
+    freshet.run(pipeline);
+    source.append("(4)").overwrite("(2), (2), (3)").vacuum();
+
+    assertThat(rowsAfterRun(pipeline)).containsExactly("2", "2", "3");
+  }
+
+  @Test
   void appliesADeleteToOneCopyOfARowOfAnyTypes() {
     Pipeline pipeline =
         fromTable("n int, f double, tags varchar[], m map(int, int)")

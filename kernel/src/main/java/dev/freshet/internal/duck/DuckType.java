@@ -34,6 +34,21 @@ public record DuckType(String sql) {
     return name().endsWith("INT") || is("INTEGER");
   }
 
+  /** Whether it is a whole number or a decimal. */
+  public boolean isExactNumber() {
+    return isWholeNumber() || is("DECIMAL");
+  }
+
+  /** A decimal's digits in all. */
+  public int precision() {
+    return Integer.parseInt(parameters().get(0));
+  }
+
+  /** A decimal's digits after the point. */
+  public int scale() {
+    return Integer.parseInt(parameters().get(1));
+  }
+
   /** Whether it is a date or a timestamp of any precision. */
   public boolean isDateOrTimestamp() {
     return is("DATE") || name().startsWith("TIMESTAMP");

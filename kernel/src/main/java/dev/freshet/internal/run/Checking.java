@@ -4,6 +4,7 @@ import dev.freshet.Warning;
 import dev.freshet.internal.engine.Engine;
 import dev.freshet.internal.input.changes.ChangeLog;
 import dev.freshet.internal.input.changes.CommitChange;
+import dev.freshet.internal.run.Stages.Bound;
 import dev.freshet.internal.strategy.Planner;
 import dev.freshet.internal.strategy.check.Evidence;
 import dev.freshet.internal.strategy.check.Judge;
@@ -19,7 +20,6 @@ import dev.freshet.internal.table.Snapshot;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.target.Destination;
 import dev.freshet.internal.target.Rewrite;
-import dev.freshet.internal.target.StagedFiles;
 import dev.freshet.internal.target.TargetState;
 import dev.freshet.internal.target.progress.CheckMarks;
 import dev.freshet.internal.target.progress.CheckMarks.Waiting;
@@ -51,15 +51,6 @@ record Checking(Run run, TargetState target, Bound bound, Step step) {
       boolean holdsBesideOthers) {
     static final Judged NOTHING = new Judged(CheckMarks.NONE, Map::of, List.of(), false, true);
   }
-
-  /**
-   * What a step's rows have come to.
-   *
-   * @param plan empty if the rows were copied, or planned in tasks
-   * @param sorted empty if the pipeline has no quarantine
-   */
-  record Computed(
-      StagedFiles files, Optional<Planner.Planned> plan, Optional<Quarantine.Sorted> sorted) {}
 
   /** Whether the output goes through a quarantine, if only to let waiting rows out. */
   static boolean sorts(Bound bound, TargetState target) {
@@ -106,7 +97,7 @@ record Checking(Run run, TargetState target, Bound bound, Step step) {
   }
 
   /** Judges the target as a step's rows would leave it. */
-  Judged of(Computed computed, Destination destination) {
+  Judged of(Loading.Staged computed, Destination destination) {
     TargetEdit edit =
         run.writes()
             ? new WrittenEdit(scans(), () -> destination, computed.files().target())

@@ -13,6 +13,7 @@ import dev.freshet.internal.input.Pinner;
 import dev.freshet.internal.input.ShrinkGuard;
 import dev.freshet.internal.input.extract.Window;
 import dev.freshet.internal.sql.Query;
+import dev.freshet.internal.strategy.Reshaping;
 import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.internal.target.TargetState;
@@ -77,6 +78,15 @@ record Goal(Purpose purpose, Part part, RunOptions options) {
 
   @Nullable String where() {
     return part instanceof Where where ? where.condition() : null;
+  }
+
+  Reshaping.Reach reach() {
+    return switch (purpose) {
+      case VERIFY -> Reshaping.Reach.READ;
+      case RUN, REPAIR -> Reshaping.Reach.EDIT;
+      case REBUILD ->
+          part instanceof Everything ? Reshaping.Reach.REBUILD_ALL : Reshaping.Reach.REBUILD_PART;
+    };
   }
 
   ShrinkGuard shrinkGuard(Pipeline pipeline) {

@@ -17,6 +17,7 @@ import dev.freshet.internal.input.extract.Window;
 import dev.freshet.internal.input.intervals.Ledger;
 import dev.freshet.internal.input.intervals.Range;
 import dev.freshet.internal.input.intervals.Times;
+import dev.freshet.internal.run.Stages.Bound;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.internal.target.Rewrite;

@@ -10,6 +10,8 @@ import dev.freshet.internal.duck.ReadMeter;
 import dev.freshet.internal.input.Advance;
 import dev.freshet.internal.input.Pin;
 import dev.freshet.internal.input.PinnedTable;
+import dev.freshet.internal.run.Stages.Bound;
+import dev.freshet.internal.strategy.Program;
 import dev.freshet.internal.table.Snapshot;
 import dev.freshet.internal.target.StagedFiles;
 import dev.freshet.internal.target.TargetState;
@@ -160,9 +162,13 @@ public final class Report implements RunReport, Preview {
     target.progress().ifPresent(this::setVersions);
   }
 
+  /** What only a preview shows. */
+  void described(Program program) {
+    lookups.putAll(program.describeLookups());
+    tree = program.view().tree().describe();
+  }
+
   void planned(Bound bound, Step step, ReadMeter reads) {
-    lookups.putAll(bound.program().describeLookups());
-    tree = bound.program().view().tree().describe();
     mode = step.mode();
     rowsRead = step.sourceRows();
     refreshReason = step.advance() instanceof Advance.Resync resync ? resync.reason() : null;

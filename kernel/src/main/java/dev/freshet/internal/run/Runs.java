@@ -10,6 +10,7 @@ import dev.freshet.internal.duck.Failures;
 import dev.freshet.internal.engine.Engine;
 import dev.freshet.internal.engine.Faults;
 import dev.freshet.internal.input.Inputs;
+import dev.freshet.internal.run.Stages.Bound;
 import dev.freshet.internal.strategy.Program;
 import dev.freshet.internal.strategy.check.Quarantine;
 import dev.freshet.internal.target.TargetState;

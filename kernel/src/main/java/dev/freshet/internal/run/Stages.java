@@ -3,21 +3,18 @@ package dev.freshet.internal.run;
 import dev.freshet.Pipeline;
 import dev.freshet.RunReport.Mode;
 import dev.freshet.Target;
-import dev.freshet.Warning;
 import dev.freshet.internal.cluster.Cluster;
-import dev.freshet.internal.cluster.Driver;
 import dev.freshet.internal.cluster.StagedExtract;
-import dev.freshet.internal.cluster.TaskContext;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.engine.Engine;
 import dev.freshet.internal.input.Advance;
-import dev.freshet.internal.input.Increment;
 import dev.freshet.internal.input.Inputs;
 import dev.freshet.internal.input.Pin;
-import dev.freshet.internal.input.PinnedInput;
 import dev.freshet.internal.input.Pinner;
 import dev.freshet.internal.strategy.Evolution;
 import dev.freshet.internal.strategy.Program;
+import dev.freshet.internal.strategy.RefreshChoice;
+import dev.freshet.internal.strategy.Reshaping;
 import dev.freshet.internal.strategy.Signatures;
 import dev.freshet.internal.strategy.ViewStates;
 import dev.freshet.internal.strategy.check.Docket;
@@ -28,7 +25,6 @@ import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.Metadata;
 import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.Snapshot;
-import dev.freshet.internal.table.delta.KernelRules;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.target.Destination;
 import dev.freshet.internal.target.Ownership;
@@ -38,12 +34,8 @@ import dev.freshet.internal.target.TargetShape;
 import dev.freshet.internal.target.TargetState;
 import dev.freshet.internal.target.progress.Progress;
 import dev.freshet.internal.target.progress.Signature;
-import dev.freshet.internal.target.write.InputCopies;
 import dev.freshet.internal.target.write.LoadNotes;
-import dev.freshet.internal.target.write.NewFiles;
 import dev.freshet.internal.view.Analysis;
-import dev.freshet.internal.view.Reading;
-import dev.freshet.internal.view.Refresher;
 import dev.freshet.internal.wording.Journal;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Contract.Trait;
@@ -61,6 +53,26 @@ import java.util.TreeMap;
  * outlast the call's attempts.
  */
 final class Stages implements AutoCloseable {
+  /**
+   * A pipeline that is bound to its pinned inputs, and admitted to its target.
+   *
+   * @param inputs with only the columns that the SQL uses
+   * @param mustRecord whether progress has to be written even if no input has moved
+   */
+  record Bound(
+      Inputs inputs,
+      Program program,
+      Signature signature,
+      Ownership ownership,
+      TargetShape shape,
+      boolean mustRecord,
+      Sieve sieve,
+      Docket docket) {
+    RefreshChoice choice(TargetState target) {
+      return new RefreshChoice(program, inputs, target, mustRecord);
+    }
+  }
+
   private final Engine engine;
   private final Optional<Cluster> cluster;
   private final Pipeline pipeline;
@@ -128,6 +140,18 @@ final class Stages implements AutoCloseable {
   /** The call's time. */
   Instant time() {
     return extractTime;
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  Optional<Cluster> cluster() {
+    return cluster;
+  }
+
+  Journal journal() {
+    return journal;
   }
 
   Scans scans() {
@@ -249,7 +273,12 @@ final class Stages implements AutoCloseable {
           }
           case VERIFY -> false;
         };
-    TargetShape shape = shape(program, ownership, target);
+    TargetShape shape =
+        new Reshaping(pipeline, program, ownership, target, scans, goal.reach())
+            .shape(
+                goal.purpose() == Goal.Purpose.REBUILD && goal.options().repartitions(),
+                engine.clock().millis(),
+                journal);
     return new Bound(
         inputs.using(program.view()::usedColumns),
         program,
@@ -273,23 +302,6 @@ final class Stages implements AutoCloseable {
     return step;
   }
 
-  Step advanceWithoutColumns(Inputs inputs, TargetState target) {
-    return stepper(target).withoutColumns(inputs);
-  }
-
-  Step recomputing(Bound bound, TargetState target, String reason) {
-    return stepper(target).recomputing(bound, reason);
-  }
-
-  /** The step that leaves out the commits since the record, and takes the inputs as they are. */
-  Step skipping(Bound bound, TargetState target) {
-    return stepper(target)
-        .forced(
-            bound,
-            Advance.Resync.forced("the SQL fails on a row of the commits since the last run"),
-            target.position());
-  }
-
   /** The states of the view's nodes that a step builds on. */
   ViewStates viewStates(Step step, TargetState target) {
     return new ViewStates(
@@ -297,15 +309,6 @@ final class Stages implements AutoCloseable {
         engine.keyIndex(),
         target.location(),
         step.startsOver(goal) ? Map.of() : target.recorded().states());
-  }
-
-  Refresher refresher(Bound bound, Step step, TargetState target) {
-    return new Refresher(
-        bound.program().view(),
-        scans,
-        bound.inputs()::open,
-        step.clock(),
-        viewStates(step, target));
   }
 
   /** The stored files that a step meets. */
@@ -336,55 +339,6 @@ final class Stages implements AutoCloseable {
         goal.where());
   }
 
-  /** Hands the step to the cluster, if there is one and the step can be cut up. */
-  Optional<Driver> driver(
-      Bound bound, Step step, Destination destination, TargetState target, NewFiles made) {
-    if (cluster.isEmpty() || Increment.needsOneProcess(pipeline.source())) {
-      return Optional.empty();
-    }
-    if (Checking.sorts(bound, target)) {
-      if (step.advance() instanceof Advance.Resync) {
-        journal.warn(
-            new Warning(
-                "NOT_SPREAD", "The pipeline ran in the driver, because it quarantines rows."));
-      }
-      return Optional.empty();
-    }
-    Optional<Reading> reading =
-        bound
-            .program()
-            .view()
-            .reading(bound.inputs(), step.advance(), step.loads(), step.clock().moves())
-            .filter(work -> Driver.needsNoState(bound.program(), work));
-    if (reading.isEmpty()) {
-      if (step.advance() instanceof Advance.Resync) {
-        journal.warn(
-            new Warning(
-                "NOT_SPREAD",
-                "The pipeline ran in the driver, because its SQL needs all rows of its inputs at once."));
-      }
-      return Optional.empty();
-    }
-    journal.begin("cluster");
-    TaskContext context =
-        new TaskContext(
-            bound.program().pipeline(),
-            engine.plugins().strategyOf(pipeline).getClass().getName(),
-            bound.program().view().analysis().inputs(),
-            target.shaped().map(Snapshot::metadata).orElse(null),
-            bound.inputs().inFiles(copyWriter(made)),
-            step.advance(),
-            reading.get(),
-            step.clock(),
-            destination);
-    return Optional.of(
-        new Driver(cluster.get(), scans.session(), context, bound.program(), made, journal));
-  }
-
-  PinnedInput.CopyWriter copyWriter(NewFiles made) {
-    return new InputCopies(scans, made);
-  }
-
   /** Throws if a file that is read in place has changed meanwhile. */
   void requireExtractsUnchanged() {
     pinner.requireUnchanged();
@@ -401,61 +355,11 @@ final class Stages implements AutoCloseable {
     scans.session().close();
   }
 
-  private TargetShape shape(Program program, Ownership ownership, TargetState target) {
-    List<Column> columns = program.contract().target();
-    if (target.shaped().isEmpty()) {
-      TargetShape.takenForCatalogName(pipeline.target()).ifPresent(journal::warn);
-      Optional<Metadata> placeholder = target.snapshot().map(Snapshot::metadata);
-      return TargetShape.create(
-          pipeline, program.request(), columns, placeholder, engine.clock().millis());
-    }
-    Definition old = target.shaped().get().definition();
-    if (goal.purpose() != Goal.Purpose.VERIFY) {
-      KernelRules.requireWritable(target.location(), old);
-    }
-    if (goal.purpose() == Goal.Purpose.REBUILD && goal.options().repartitions()) {
-      Optional<TargetShape> repartitioned =
-          TargetShape.repartition(
-              pipeline,
-              program.request(),
-              old,
-              columns,
-              () ->
-                  goal.part() instanceof Goal.Everything
-                      ? leeway(program, ownership, target)
-                      : TargetShape.Leeway.NONE);
-      if (repartitioned.isPresent()) {
-        return repartitioned.get();
-      }
-    }
-    TargetShape.otherSettings(pipeline.target(), old.metadata()).ifPresent(journal::warn);
-    return TargetShape.evolve(
-        pipeline,
-        old,
-        columns,
-        target.columnsWritten(ownership),
-        () -> leeway(program, ownership, target));
-  }
-
-  private TargetShape.Leeway leeway(Program program, Ownership ownership, TargetState target) {
-    if (goal.purpose() != Goal.Purpose.REBUILD) {
-      return program.contract().has(Trait.KEEPS_HISTORY)
-          ? TargetShape.Leeway.NEVER
-          : TargetShape.Leeway.NONE;
-    }
-    if (program.contract().has(Trait.KEEPS_HISTORY)) {
-      return TargetShape.Leeway.KEEP_HISTORY;
-    }
-    return target.belongsTo(scans, pipeline.name(), ownership.scope())
-        ? TargetShape.Leeway.WHOLE_TABLE
-        : TargetShape.Leeway.OWN_ROWS;
-  }
-
   private TargetChecks checks(TargetState target) {
     return new TargetChecks(pipeline, target, scans, engine.checkedUpTo(), journal);
   }
 
-  private Stepper stepper(TargetState target) {
+  Stepper stepper(TargetState target) {
     return new Stepper(pipeline, goal, target, scans, engine.clock(), extractTime, journal);
   }
 }

@@ -18,6 +18,7 @@ import dev.freshet.internal.input.Pinner;
 import dev.freshet.internal.input.Stamp;
 import dev.freshet.internal.input.changes.ChangeLog;
 import dev.freshet.internal.input.intervals.Ledger;
+import dev.freshet.internal.run.Stages.Bound;
 import dev.freshet.internal.strategy.Evolution;
 import dev.freshet.internal.strategy.RefreshChoice;
 import dev.freshet.internal.table.Snapshot;
@@ -113,6 +114,14 @@ record Stepper(
   /** The step of a run that could follow its changes, and chooses not to. */
   Step recomputing(Bound bound, String reason) {
     return whole(bound, Mode.CHANGES, Advance.Resync.planned(reason));
+  }
+
+  /** The step that leaves out the commits since the record, and takes the inputs as they are. */
+  Step skipping(Bound bound) {
+    return forced(
+        bound,
+        Advance.Resync.forced("the SQL fails on a row of the commits since the last run"),
+        target.position());
   }
 
   /** The step of a pipeline whose source has no rows, and has never shown its columns. */
@@ -251,7 +260,7 @@ record Stepper(
         && !bound.program().view().tree().root().inputs().contains(input);
   }
 
-  Step forced(Bound bound, Advance.Resync resync, Position from) {
+  private Step forced(Bound bound, Advance.Resync resync, Position from) {
     journal.warn(
         new Warning("RESYNC", "The whole source was compared, because " + resync.reason() + "."));
     Step step = whole(bound, Mode.RESYNC, resync);

@@ -11,10 +11,10 @@ import dev.freshet.internal.engine.Engine;
 import dev.freshet.internal.engine.Faults;
 import dev.freshet.internal.input.Inputs;
 import dev.freshet.internal.input.increment.CursorMark;
+import dev.freshet.internal.run.Stages.Bound;
 import dev.freshet.internal.strategy.Discrepancies;
 import dev.freshet.internal.strategy.Planner;
 import dev.freshet.internal.strategy.Program;
-import dev.freshet.internal.target.Destination;
 import dev.freshet.internal.target.TargetState;
 import dev.freshet.internal.target.write.NewFiles;
 import dev.freshet.internal.view.OutputChange;
@@ -68,10 +68,7 @@ public final class Verifier {
       Inputs inputs = stages.pin(target);
       Bound bound = stages.admit(stages.bind(inputs, target), inputs, target);
       Step step = stages.advance(bound, target);
-      OutputChange whole =
-          stages
-              .refresher(bound, step, target)
-              .changeFor(step.advance(), step.loads(), ReadBudget.unlimited());
+      OutputChange whole = Loading.of(stages, bound, step, target).compute(ReadBudget.unlimited());
       return stages
           .scans()
           .session()
@@ -93,7 +90,7 @@ public final class Verifier {
       TargetState target = stages.open();
       Inputs inputs = stages.pin(target);
       if (!inputs.haveColumns()) {
-        stages.advanceWithoutColumns(inputs, target);
+        stages.stepper(target).withoutColumns(inputs);
         return findings(pipeline, Discrepancies.NOTHING, List.of());
       }
       Bound bound = stages.admit(stages.bind(inputs, target), inputs, target);
@@ -106,18 +103,15 @@ public final class Verifier {
   }
 
   private Discrepancies compare(Stages stages, Bound bound, Step step, TargetState target) {
-    Destination destination = stages.destination(bound, step, target);
+    Loading loading = Loading.of(stages, bound, step, target);
     NewFiles made = new NewFiles(engine.storage(), target.location());
     try {
-      Optional<Driver> driver = stages.driver(bound, step, destination, target, made);
+      Optional<Driver> driver = loading.driver(made);
       if (driver.isPresent()) {
         return driver.get().compare();
       }
-      OutputChange whole =
-          stages
-              .refresher(bound, step, target)
-              .changeFor(step.advance(), step.loads(), ReadBudget.unlimited());
-      Planner planner = Planner.of(stages.scans(), bound.program(), destination, engine.keyIndex());
+      OutputChange whole = loading.compute(ReadBudget.unlimited());
+      Planner planner = loading.planner();
       if (Checking.sorts(bound, target)) {
         whole =
             Checking.quarantine(stages.scans(), engine, bound, target, List.of())

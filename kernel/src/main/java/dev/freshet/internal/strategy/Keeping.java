@@ -16,11 +16,12 @@ public record Keeping(Pipeline pipeline, Request.Origin origin, Contract contrac
   public Following following() {
     Set<String> unrestated = new TreeSet<>(pipeline.lookups().keySet());
     unrestated.removeIf(name -> requireNonNull(pipeline.lookups().get(name)).restates());
+    boolean recomputes = !contract.has(Trait.CANNOT_RESYNC) || resyncsByRebuilding();
     return new Following(
         pipeline.toString(),
         contract.feed(),
-        !contract.has(Trait.CANNOT_RESYNC) || resyncsByRebuilding(),
-        !contract.has(Trait.CANNOT_RESYNC) && pipeline.source().resyncs(),
+        recomputes,
+        recomputes && pipeline.source().resyncs(),
         unrestated,
         pipeline.hasSource());
   }
@@ -39,7 +40,7 @@ public record Keeping(Pipeline pipeline, Request.Origin origin, Contract contrac
   }
 
   /** Whether a recompute leaves the same rows as following the changes does. */
-  public boolean mayRecompute() {
+  public boolean recomputesTheSame() {
     Following following = following();
     return mirrors()
         && following.recomputes()

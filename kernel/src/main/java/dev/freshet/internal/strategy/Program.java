@@ -113,7 +113,7 @@ public record Program(
         .filter(name -> !name.equals(Inputs.SOURCE) && !keeping.following().restates(name))
         .forEach(unfollowed::add);
     Tree tree = analysis.tree(session, new TreeOptions(true, unfollowed, stateless.ignored()));
-    return keeping.mayRecompute() && tree.isAlwaysCostly()
+    return keeping.recomputesTheSame() && tree.isAlwaysCostly()
         ? analysis.tree(session, stateless)
         : tree;
   }

@@ -23,7 +23,7 @@ public record RefreshChoice(
     Program program, Inputs inputs, TargetState target, boolean isAccepted) {
   /** Whether a recompute would leave the same rows. */
   public boolean isFree() {
-    return program.keeping().mayRecompute() && !departs();
+    return program.keeping().recomputesTheSame() && !departs();
   }
 
   /** Whether the stored rows differ from the SQL's by the user's wish, or may. */

@@ -13,7 +13,6 @@ import dev.freshet.spi.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,12 +34,15 @@ public final class StateTable {
    * @param keys those that rows are sought by, and sorted by
    */
   public record Layout(List<Field> fields, List<Field> keys) {
-    private static final Pattern NO_TEXT =
-        Pattern.compile("\\b(TUPLE|UNION|VARIANT|AGGREGATE_STATE|GEOMETRY)\\b");
 
     /** Whether values of these types come back from files as they were. */
     public static boolean canHold(List<Field> fields) {
-      return fields.stream().noneMatch(field -> NO_TEXT.matcher(field.type()).find());
+      return fields.stream()
+          .noneMatch(
+              field ->
+                  field
+                      .duckType()
+                      .contains("TUPLE", "UNION", "VARIANT", "AGGREGATE_STATE", "GEOMETRY"));
     }
 
     public List<Column> columns() {

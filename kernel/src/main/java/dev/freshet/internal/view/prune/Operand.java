@@ -1,5 +1,6 @@
 package dev.freshet.internal.view.prune;
 
+import dev.freshet.internal.duck.DuckType;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.sql.Term;
 import dev.freshet.internal.sql.Terms;
@@ -7,7 +8,6 @@ import dev.freshet.internal.sql.Truncation;
 import dev.freshet.internal.sql.Use;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /**
  * An expression over one row of one relation, or a constant.
@@ -16,9 +16,6 @@ import java.util.regex.Pattern;
  */
 public record Operand(Term term, String bare, String type) {
   public static final String ROW = "_fr_r";
-
-  private static final Pattern EXACT_NUMBER =
-      Pattern.compile("U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL\\(\\d+,\\d+\\)");
 
   public static Operand column(Field field) {
     return new Operand(
@@ -57,6 +54,6 @@ public record Operand(Term term, String bare, String type) {
     if (Truncation.isTimeType(type)) {
       return "time";
     }
-    return EXACT_NUMBER.matcher(type).matches() ? "exact" : type;
+    return new DuckType(type).isExactNumber() ? "exact" : type;
   }
 }

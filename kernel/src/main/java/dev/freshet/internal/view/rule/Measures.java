@@ -2,6 +2,7 @@ package dev.freshet.internal.view.rule;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.freshet.internal.duck.DuckType;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.sql.Syntax;
 import dev.freshet.internal.view.node.AdditiveNode;
@@ -42,7 +43,7 @@ final class Measures implements Groups {
           "max",
           "bool_and",
           "bool_or");
-  private static final String WHOLE_NUMBER = "U?(TINY|SMALL|BIG)INT|U?INTEGER|HUGEINT";
+
   private static final String OWN_ROW = "_fr_own";
 
   private final TreeBuilder builder;
@@ -82,10 +83,6 @@ final class Measures implements Groups {
         && !call.path("order_bys").has("orders");
   }
 
-  static boolean isFloat(Field field) {
-    return field.type().matches("DOUBLE|FLOAT");
-  }
-
   @Override
   public ViewNode by(List<String> keys) {
     ViewNode child = hasDistinct ? withDistinctValues(keys) : rows;
@@ -102,7 +99,7 @@ final class Measures implements Groups {
   /** False if the argument's type does not allow it. */
   private boolean add(ObjectNode call) {
     Optional<Field> argument = Syntax.arguments(call).stream().map(this::field).findFirst();
-    String type = argument.map(Field::type).orElse("BOOLEAN");
+    DuckType type = argument.map(Field::duckType).orElse(new DuckType("BOOLEAN"));
     String value = argument.map(Field::quoted).orElse(hasDistinct ? OWN_ROW : "true");
     if (call.has("filter")) {
       value = "case when " + field(call.path("filter")).quoted() + " then " + value + " end";
@@ -110,7 +107,7 @@ final class Measures implements Groups {
     if (countsValuesOnce(call)) {
       value = distinctValues.computeIfAbsent(value, key -> "_fr_d" + distinctValues.size());
     }
-    boolean isNested = type.endsWith("]") || type.matches("(STRUCT|MAP).*");
+    boolean isNested = type.is("LIST", "STRUCT", "MAP");
     Optional<ObjectNode> result =
         switch (Syntax.functionName(call)) {
           case "count", "count_star" ->
@@ -119,40 +116,42 @@ final class Measures implements Groups {
                       ? Syntax.column(AdditiveNode.ROWS.name())
                       : measure(Kind.COUNT, value, "BIGINT"));
           case "sum" -> sum(value, type);
-          case "count_if", "countif" ->
-              type.equals("BOOLEAN") ? sum(value, type) : Optional.empty();
+          case "count_if", "countif" -> type.is("BOOLEAN") ? sum(value, type) : Optional.empty();
           case "avg", "mean" -> average(value, type);
           case "min", "bool_and" ->
-              isNested ? Optional.empty() : Optional.of(measure(Kind.MIN, value, type));
+              isNested ? Optional.empty() : Optional.of(measure(Kind.MIN, value, type.sql()));
           case "max", "bool_or" ->
-              isNested ? Optional.empty() : Optional.of(measure(Kind.MAX, value, type));
+              isNested ? Optional.empty() : Optional.of(measure(Kind.MAX, value, type.sql()));
           default -> spread(Syntax.functionName(call), value, type);
         };
     result.ifPresent(found -> results.put(call, found));
     return result.isPresent();
   }
 
-  private Optional<ObjectNode> sum(String value, String type) {
-    if (type.matches("DOUBLE|FLOAT")) {
+  private Optional<ObjectNode> sum(String value, DuckType type) {
+    if (type.isFloat()) {
       return Optional.of(measure(Kind.FLOAT_SUM, value, "DOUBLE"));
     }
-    if (type.matches(WHOLE_NUMBER + "|BOOLEAN")) {
+    if ((type.isWholeNumber() && !type.is("UHUGEINT")) || type.is("BOOLEAN")) {
       return Optional.of(measure(Kind.EXACT_SUM, value, "HUGEINT"));
     }
-    return type.matches("BIGNUM|DECIMAL\\(\\d+,\\d+\\)")
-        ? Optional.of(measure(Kind.EXACT_SUM, value, type.replaceFirst("\\(\\d+,", "(38,")))
+    if (type.is("DECIMAL")) {
+      return Optional.of(measure(Kind.EXACT_SUM, value, "DECIMAL(38," + type.scale() + ")"));
+    }
+    return type.is("BIGNUM")
+        ? Optional.of(measure(Kind.EXACT_SUM, value, type.sql()))
         : Optional.empty();
   }
 
   /** DuckDB divides an exact sum with more bits than a double has, so its own last step is used. */
-  private Optional<ObjectNode> average(String value, String type) {
-    Optional<ObjectNode> sum = type.matches("BOOLEAN|BIGNUM") ? Optional.empty() : sum(value, type);
+  private Optional<ObjectNode> average(String value, DuckType type) {
+    Optional<ObjectNode> sum = type.is("BOOLEAN", "BIGNUM") ? Optional.empty() : sum(value, type);
     if (sum.isEmpty()) {
       return sum;
     }
     ObjectNode count = measure(Kind.COUNT, value, "BIGINT");
 
-    if (type.matches("DOUBLE|FLOAT|U?TINYINT|SMALLINT")) {
+    if (type.isFloat() || type.is("TINYINT", "UTINYINT", "SMALLINT")) {
       return Optional.of(Syntax.fill(builder.session(), "_0::double / _1", sum.get(), count));
     }
     return Optional.of(
@@ -163,10 +162,10 @@ final class Measures implements Groups {
               {'count': _1::ubigint, 'value': replace(_0::varchar, '.', '')::hugeint}, 'avg', [_2]))""",
             sum.get(),
             count,
-            Syntax.string(type.startsWith("DECIMAL") ? type : "HUGEINT")));
+            Syntax.string(type.is("DECIMAL") ? type.sql() : "HUGEINT")));
   }
 
-  private Optional<ObjectNode> spread(String function, String value, String type) {
+  private Optional<ObjectNode> spread(String function, String value, DuckType type) {
     return Spread.of(function, type)
         .map(
             spread -> {

@@ -104,7 +104,7 @@ record Part(
     Set<String> collated = new HashSet<>();
     for (int i = 0; i < terms.size(); i++) {
       Field field = goal.fields().get(i);
-      if (field.type().matches("(?s).*\\b(VARCHAR|JSON)\\b.*")
+      if (field.duckType().contains("VARCHAR", "JSON", "TUPLE")
           && Terms.closure(List.of(terms.get(i))).stream().anyMatch(this::isCollated)) {
         collated.add(field.name());
       }

@@ -1,10 +1,9 @@
 package dev.freshet.internal.view.rule;
 
+import dev.freshet.internal.duck.DuckType;
 import dev.freshet.spi.Sql;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A variance or a standard deviation from exact sums, so that nothing is lost where they cancel.
@@ -22,15 +21,12 @@ record Spread(String function, int scale) {
   /** The squares of longer numbers could overflow their sum. */
   private static final int MOST_DIGITS = 15;
 
-  private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\((\\d+),(\\d+)\\)");
-
   /** Empty unless the type is exact and short enough. */
-  static Optional<Spread> of(String function, String type) {
-    Matcher decimal = DECIMAL.matcher(type);
-    if (decimal.matches() && Integer.parseInt(decimal.group(1)) <= MOST_DIGITS) {
-      return Optional.of(new Spread(function, Integer.parseInt(decimal.group(2))));
+  static Optional<Spread> of(String function, DuckType type) {
+    if (type.is("DECIMAL") && type.precision() <= MOST_DIGITS) {
+      return Optional.of(new Spread(function, type.scale()));
     }
-    return type.matches("U?(TINYINT|SMALLINT|INTEGER)")
+    return type.is("TINYINT", "UTINYINT", "SMALLINT", "USMALLINT", "INTEGER", "UINTEGER")
         ? Optional.of(new Spread(function, 0))
         : Optional.empty();
   }

@@ -2,6 +2,7 @@ package dev.freshet.internal.view.rule;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.freshet.internal.duck.DuckType;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.sql.Syntax;
 import dev.freshet.internal.view.node.ViewNode;
@@ -18,9 +19,6 @@ import java.util.Optional;
  */
 final class Subqueries {
   /** Their text says all about their values. */
-  private static final String SIMPLE_TYPES =
-      "U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL\\(\\d+,\\d+\\)|DOUBLE|FLOAT|BOOLEAN|VARCHAR|DATE|TIMESTAMP( WITH TIME ZONE)?";
-
   private final TreeBuilder builder;
 
   private Subqueries(TreeBuilder builder) {
@@ -87,7 +85,7 @@ final class Subqueries {
   private static boolean isSimple(ViewNode node) {
     return node.fields().size() == 1
         && node.plainFields().equals(node.fields())
-        && node.fields().get(0).type().matches(SIMPLE_TYPES);
+        && isSimple(node.fields().get(0).duckType());
   }
 
   private static boolean staysInline(JsonNode query) {
@@ -113,5 +111,11 @@ final class Subqueries {
     }
     JsonNode from = query.path("from_table");
     return Syntax.isOf(from, "SUBQUERY") && hasAtMostOneRow(from.path("subquery").path("node"));
+  }
+
+  private static boolean isSimple(DuckType type) {
+    return type.isExactNumber()
+        || type.isFloat()
+        || type.is("BOOLEAN", "VARCHAR", "DATE", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE");
   }
 }

@@ -90,7 +90,7 @@ record WindowTies(ObjectNode window, List<Field> columns) {
     }
     String argument = Syntax.arguments(window).get(0).path("column_names").path(0).asText();
     return columns.stream()
-        .noneMatch(column -> column.name().equals(argument) && Measures.isFloat(column));
+        .noneMatch(column -> column.name().equals(argument) && column.duckType().isFloat());
   }
 
   private String frame() {
