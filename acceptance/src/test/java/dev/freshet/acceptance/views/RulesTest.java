@@ -11,6 +11,7 @@ import dev.freshet.fixtures.TestTable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each kind of SQL is kept by the node that suits it, and stays exact while both inputs change. */
 class RulesTest extends Shop {
@@ -56,6 +57,27 @@ class RulesTest extends Shop {
     assertThat(runExactly(view).refresh()).contains(Refresh.INCREMENTAL);
 
     assertThat(freshet.plan(view.build()).tree()).anyMatch(line -> line.contains(node));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "select * from lines join orders using (id)",
+        "select o.*, l.* exclude (id) replace (n + 1 as n) from lines l left join orders o using (id)",
+        "select id, to_json(l)::varchar as whole from lines l",
+        "select id, l.to_json()::varchar as whole from lines l",
+        "select * replace (length(L::varchar) as n) from lines l",
+        "select concat(*columns(*)) as whole from lines",
+        "select columns(lambda c: c <> 'n') from lines",
+        "select #4 as other from lines, orders where lines.id = orders.id",
+        "select a, whole from lines l(a, b), lateral (select to_json(l)::varchar as whole)"
+      })
+  void theSqlDoesNotSeeTheCountOfChangedRows(String sql) {
+    Pipeline.Builder view = view(sql).refresh(Refresh.INCREMENTAL);
+    runExactly(view);
+    lines.update("n = 7", "id = 4").append("(3, 1, 0.5), (3, 1, 0.5)");
+
+    assertThat(runExactly(view).refresh()).contains(Refresh.INCREMENTAL);
   }
 
   @Test

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
  */
 public final class ReadMeter {
   private static final String ALIAS = "_fr_scan";
-  private static final Pattern SCAN = Pattern.compile("\\) " + ALIAS + "(\\d{1,9})\\(");
+  private static final Pattern SCAN = Pattern.compile("\\) " + ALIAS + "(\\d{1,9})\\b");
 
   private record Scan(String table, double bytes) {}
 

@@ -69,15 +69,18 @@ public final class Bounds implements Serializable {
       return ANY;
     }
     String ends =
-        "(select "
+        "select "
             + IntStream.range(0, usable.size())
                 .mapToObj(i -> ends(usable.get(i), i))
                 .collect(joining(", "))
             + " from "
-            + relation
-            + ")";
+            + relation;
     if (!session.isMaterialized(relation) || session.count(relation) <= MOST_ROWS_FETCHED) {
-      List<Row> rows = session.rows("select * from " + ends + " limit " + (MOST_ROWS_FETCHED + 1));
+      List<Row> rows =
+          session.rows(
+              session.isMaterialized(relation)
+                  ? ends
+                  : "from (" + ends + ") limit " + (MOST_ROWS_FETCHED + 1));
       if (rows.size() <= MOST_ROWS_FETCHED) {
         return new Bounds(
             IntStream.range(0, usable.size())
@@ -91,7 +94,7 @@ public final class Bounds implements Serializable {
                 .toList());
       }
     }
-    return summarized(session, ends, usable);
+    return summarized(session, "(" + ends + ")", usable);
   }
 
   public Bounds and(Bounds more) {

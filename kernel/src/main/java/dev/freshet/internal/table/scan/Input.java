@@ -19,6 +19,11 @@ public interface Input {
     return 0;
   }
 
+  /** About how many rows {@link #within} would give, or the greatest number if that is unknown. */
+  default long rowsWithin(List<Bounds> anyOf) {
+    return Long.MAX_VALUE;
+  }
+
   default long bytes() {
     return bytesWithin(List.of(Bounds.ANY));
   }

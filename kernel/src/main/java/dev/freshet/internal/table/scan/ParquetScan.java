@@ -1,8 +1,10 @@
 package dev.freshet.internal.table.scan;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.internal.duck.PathLiteral;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.table.DataFile;
+import dev.freshet.internal.table.Json;
 import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.SchemaField;
 import dev.freshet.internal.table.scan.ValueSet.Range;
@@ -13,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** One {@code read_parquet} over pieces that are read alike. */
 record ParquetScan(
@@ -22,77 +23,84 @@ record ParquetScan(
   private static final int ROWS_PER_STRETCH = 8192;
 
   /**
-   * The columns, the tags, and {@link Scans#ROW_NUMBER}. Most writers leave NaN out of a row
-   * group's statistics, so DuckDB is told to expect one anywhere.
+   * The columns and the tags, in one SELECT, since each costs a small run its planning. Most
+   * writers leave NaN out of a row group's statistics, so DuckDB is told to expect one anywhere.
    *
+   * @param numbers whether to add {@link Scans#ROW_NUMBER}
    * @param skips whether DuckDB may skip row groups by their statistics
    */
   String query(
-      Session session, String table, List<SchemaField> fields, List<String> tags, boolean skips) {
-    List<String> stored = new ArrayList<>();
+      Session session,
+      String table,
+      List<SchemaField> fields,
+      List<String> tags,
+      boolean numbers,
+      boolean skips) {
+    List<SchemaField> stored = new ArrayList<>();
     List<String> selected = new ArrayList<>();
     for (SchemaField field : fields) {
       String value;
       if (field.isPartition()) {
         value = byFile(piece -> partitionValue(field, piece.file()));
       } else {
-        // Columns get names of our own, since one named file_row_number would hide the real thing.
-        String alias = "c" + stored.size();
-        stored.add(entry(field, alias));
-        value = Conversion.toLogical(alias, field, calendar::modern);
+        value = Conversion.toLogical(alias(stored.size()), field, calendar::modern);
+        stored.add(field);
         if (!skips) {
           // No filter is pushed through a volatile expression.
           value = "if(random() < 2, " + value + ", null)";
         }
       }
-      selected.add(value);
+      selected.add(value + " as " + Sql.name(field.name()));
     }
     if (stored.isEmpty()) {
-      stored.add(
-          entry(
-              Schema.of(List.of(new Column("_fr_none", Primitive.INTEGER))).fields().get(0), "c0"));
+      stored.addAll(Schema.of(List.of(new Column("_fr_none", Primitive.INTEGER))).fields());
     }
     IntStream.range(0, tags.size())
-        .forEach(tag -> selected.add(byFile(piece -> "(" + piece.tags().get(tag) + ")::bigint")));
-    selected.add("file_row_number");
-    List<String> names =
-        Stream.of(
-                fields.stream().map(SchemaField::name), tags.stream(), Stream.of(Scans.ROW_NUMBER))
-            .flatMap(some -> some)
-            .toList();
+        .forEach(
+            tag ->
+                selected.add(
+                    byFile(piece -> "(" + piece.tags().get(tag) + ")::bigint")
+                        + " as "
+                        + tags.get(tag)));
+    if (numbers) {
+      selected.add("file_row_number as " + Scans.ROW_NUMBER);
+    }
+    long bytes = ScanSizes.of(schema, fields.stream().map(SchemaField::column).toList(), pieces);
     return Sql.of(
             """
-        select * from (
-          select {selected}
-          from read_parquet([{files}], hive_partitioning = false, can_have_nan = true, schema = map {{stored}})
-          where {rows}) {alias}({names})""")
-        .with(
-            "alias",
-            session
-                .meter()
-                .alias(
-                    table,
-                    ScanSizes.of(
-                        schema, fields.stream().map(SchemaField::column).toList(), pieces)))
+        select {selected}
+        from read_parquet([{files}], hive_partitioning = false, can_have_nan = true, schema = {stored}) {alias}{where}""")
         .with("selected", String.join(", ", selected))
         .with("files", Sql.each(localPaths, PathLiteral::of))
-        .with("stored", String.join(", ", stored))
-        .with("rows", rowFilter(session))
-        .with("names", Sql.each(names, Sql::name))
+        .with("stored", schemaOf(stored))
+        .with("alias", session.meter().alias(table, bytes))
+        .with(
+            "where",
+            pieces.stream().allMatch(Piece::isWholeFile) ? "" : " where " + rowFilter(session))
         .build();
   }
 
-  private String entry(SchemaField field, String alias) {
-    // A column without an id is one that a change file adds, which is read in a scan by name.
+  /** Columns get names of our own, since one named file_row_number would hide the real thing. */
+  private static String alias(int column) {
+    return "c" + column;
+  }
+
+  /** One text is cheaper to parse and bind than an expression for each column. */
+  private String schemaOf(List<SchemaField> stored) {
     boolean byId = schema.matchesById();
-    return (byId
-            ? String.valueOf(field.id() == 0 ? Integer.MAX_VALUE : field.id())
-            : Sql.text(field.physicalName()))
-        + ": {name: '"
-        + alias
-        + "', type: "
-        + Sql.text(field.physicalType().sql())
-        + ", default_value: null}";
+    ObjectNode entries = Json.object();
+    for (int i = 0; i < stored.size(); i++) {
+      SchemaField field = stored.get(i);
+      // A column without an id is one that a change file adds, which is read in a scan by name.
+      int id = field.id() == 0 ? Integer.MAX_VALUE : field.id();
+      entries
+          .putObject(byId ? String.valueOf(id) : field.physicalName())
+          .put("name", alias(i))
+          .put("type", field.physicalType().sql())
+          .putNull("default_value");
+    }
+    return "%s::json::map(%s, struct(name text, type text, default_value text))"
+        .formatted(Sql.text(entries.toString()), byId ? "int" : "text");
   }
 
   private String byFile(Function<Piece, String> value) {
@@ -113,9 +121,7 @@ record ParquetScan(
   }
 
   private String rowFilter(Session session) {
-    if (pieces.stream().allMatch(Piece::isWholeFile)) {
-      return "true";
-    }
+
     String listed =
         session.masked(
             pieces.stream().map(Piece::rows).toList(), "(" + FILE + " << 32) + file_row_number");

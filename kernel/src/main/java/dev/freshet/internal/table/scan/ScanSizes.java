@@ -14,6 +14,7 @@ public final class ScanSizes {
   private static final int ROWS_PER_GROUP = 122_880;
 
   private static final int BYTES_PER_UNCOUNTED_ROW = 50;
+  private static final int PARTS_OF_A_RANGE = 1024;
 
   /** Text and nested values take about so many times the room of a number. */
   private static final int WIDE = 2;
@@ -41,6 +42,17 @@ public final class ScanSizes {
       }
     }
     return (long) (Math.min(bytes, (double) table.bytes()) * share(table.schema(), columns));
+  }
+
+  /** The rows that the bounds leave, if each file's values are evenly spread. */
+  static long rowsWithin(FileSet table, List<Bounds> anyOf) {
+    double rows = 0;
+    for (Bounds bounds : anyOf) {
+      for (DataFile file : Bounds.prune(table, List.of(bounds)).files()) {
+        rows += rows(file) * bounds.shareOf(table.schema(), file, PARTS_OF_A_RANGE);
+      }
+    }
+    return (long) rows;
   }
 
   static long rows(FileSet table) {

@@ -27,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Makes relations of tables' files, for one session. */
 public final class Scans {
@@ -136,6 +135,11 @@ public final class Scans {
       }
 
       @Override
+      public long rowsWithin(List<Bounds> anyOf) {
+        return ScanSizes.rowsWithin(table, anyOf);
+      }
+
+      @Override
       public long estimatedRows() {
         return ScanSizes.rows(table);
       }
@@ -156,11 +160,7 @@ public final class Scans {
 
   /** A relation of the rows that are not masked. */
   public String live(FileSet table, List<Column> columns) {
-    return "(select * exclude ("
-        + ROW_NUMBER
-        + ") from "
-        + read(table, unmasked(table), columns, List.of())
-        + ")";
+    return unnumbered(table, unmasked(table), columns, List.of());
   }
 
   /** The rows of each file that are not masked. */
@@ -191,11 +191,24 @@ public final class Scans {
    * @param table gives the location and the schema; its files are not looked at
    */
   public String read(FileSet table, List<Piece> pieces, List<Column> columns, List<String> tags) {
+    return read(table, pieces, columns, tags, true);
+  }
+
+  /** As {@link #read}, without the row number. */
+  public String unnumbered(
+      FileSet table, List<Piece> pieces, List<Column> columns, List<String> tags) {
+    return read(table, pieces, columns, tags, false);
+  }
+
+  private String read(
+      FileSet table, List<Piece> pieces, List<Column> columns, List<String> tags, boolean numbers) {
     List<SchemaField> fields = columns.stream().map(column -> carried(table, column)).toList();
     if (pieces.isEmpty()) {
       List<Field> all = new ArrayList<>(Field.of(columns));
-      Stream.concat(tags.stream(), Stream.of(ROW_NUMBER))
-          .forEach(tag -> all.add(new Field(tag, "BIGINT")));
+      tags.forEach(tag -> all.add(new Field(tag, "BIGINT")));
+      if (numbers) {
+        all.add(new Field(ROW_NUMBER, "BIGINT"));
+      }
       return Field.noRows(all);
     }
     List<FileInfo> files = pieces.stream().map(piece -> piece.file().info(table.table())).toList();
@@ -221,7 +234,12 @@ public final class Scans {
             .map(
                 scan ->
                     scan.query(
-                        session, table.table(), fields, tags, skipping != Skipping.PARTITIONS))
+                        session,
+                        table.table(),
+                        fields,
+                        tags,
+                        numbers,
+                        skipping != Skipping.PARTITIONS))
             .collect(joining(" union all "))
         + ")";
   }

@@ -169,11 +169,14 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
   }
 
   private String between(String value, Range range) {
-    return "("
-        + literal(range.low()).map(low -> value + " >= " + low).orElse("true")
-        + " and "
-        + literal(range.high()).map(high -> value + " <= " + high).orElse("true")
-        + ")";
+    Optional<String> low = literal(range.low());
+    Optional<String> high = literal(range.high());
+    if (low.isPresent() && high.isPresent()) {
+      return value + " between " + low.get() + " and " + high.get();
+    }
+    return low.map(least -> value + " >= " + least)
+        .or(() -> high.map(most -> value + " <= " + most))
+        .orElse("true");
   }
 
   private Optional<String> literal(@Nullable Object value) {
@@ -190,7 +193,7 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
       return Optional.of(
               (type == Primitive.TIMESTAMP ? "make_timestamptz(" : "make_timestamp(")
                   + number
-                  + "::bigint)")
+                  + ")")
           .filter(sql -> Math.abs(days) < MOST_DAYS);
     }
     return Optional.of("(" + number + ")::" + type.sql());

@@ -24,6 +24,9 @@ import java.util.function.UnaryOperator;
  * that a shared node is computed once, and it takes the states along.
  */
 public final class Evaluation {
+  /** To hash so many rows for a join costs about as much as one more statement. */
+  private static final long FEW_ROWS = 20_000;
+
   private final Session session;
   private final Query query;
   private final Moment now;
@@ -168,6 +171,16 @@ public final class Evaluation {
         table,
         Optional.of(new RowChange(table, node.fields(), change.get().isSummed())),
         query.mayCollate());
+  }
+
+  /** As {@link #stream} if the bounds alone leave few rows, and else as {@link #fetch}. */
+  Versions fetchIfMany(ScanNode node, Restriction wanted) {
+    List<Bounds> anyOf = wanted.onColumns().bounds(session);
+    String rows = node.within(this, anyOf);
+    if (input(node.name()).rowsWithin(anyOf) > FEW_ROWS) {
+      rows = session.materialize("from " + wanted.filter(session, rows, node.fields().size()));
+    }
+    return new Versions(rows, rows, Optional.empty(), query.mayCollate());
   }
 
   /** At least the rows that the restriction asks for, as SQL that reads them each time. */

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.view.prune.JoinPaths;
 import dev.freshet.internal.view.prune.JoinPaths.Reach;
 import dev.freshet.internal.view.prune.Restriction;
+import dev.freshet.spi.Load;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -33,9 +35,14 @@ import java.util.function.UnaryOperator;
  *
  * Each term pairs only rows that existed together, and each reads the other tables only within the
  * keys of its changed rows. A change of {@code c} has no term of its own. The rows of {@code a} or
- * {@code b} that it may affect count as removed and added again.
+ * {@code b} that it may affect count as removed and added again. Where the other tables are the
+ * same in a table's two terms, {@link SignedSql} makes them one.
  */
-public record JoinBlock(Template template, JoinPaths paths) {
+public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
+  public JoinBlock(Template template, JoinPaths paths) {
+    this(template, paths, new SignedSql());
+  }
+
   /** Up to here, the rows that join a change are worth reading once into a table. */
   private static final long MOST_ROWS_OF_A_SMALL_CHANGE = 100_000;
 
@@ -112,6 +119,24 @@ public record JoinBlock(Template template, JoinPaths paths) {
       now.put(name, done.contains(name) ? rows.kept() : rows.now());
       before.put(name, done.contains(name) ? rows.kept() : rows.before());
     }
+    boolean othersStay =
+        others.keySet().stream()
+            .allMatch(name -> requireNonNull(now.get(name)).equals(before.get(name)));
+    Optional<String> both =
+        othersStay
+                && !template.hasNewValues(evaluation)
+                && template.table(start).visibleFields().stream()
+                    .noneMatch(field -> field.name().equalsIgnoreCase(Load.COUNT))
+            ? signed.of(evaluation.session(), template.sql(), start)
+            : Optional.empty();
+    if (both.isPresent()) {
+      now.put(start, own.isSummed() ? own.oneByOne() : own.rows());
+      return template.signed(
+          both.get(),
+          start,
+          name -> requireNonNull(now.get(name)),
+          evaluation.valuesNow(template.scalars()));
+    }
     return RowChange.between(
         template.over(
             name -> requireNonNull(now.get(name)), evaluation.valuesNow(template.scalars())),
@@ -125,20 +150,27 @@ public record JoinBlock(Template template, JoinPaths paths) {
       Evaluation evaluation, String start, String rows, Map<String, RowChange> changes) {
     Session session = evaluation.session();
     List<String> order = paths.from(start);
+    boolean isCounted =
+        !order.isEmpty() && (session.isMaterialized(rows) || changes.containsKey(start));
+    long size = isCounted ? session.count(rows) : 0;
     boolean isSmall =
-        !order.isEmpty()
-            && session.isMaterialized(rows)
-            && session.count(rows) <= MOST_ROWS_OF_A_SMALL_CHANGE;
+        isCounted && session.isMaterialized(rows) && size <= MOST_ROWS_OF_A_SMALL_CHANGE;
     Map<String, String> known = new LinkedHashMap<>(Map.of(start, rows));
     Map<String, Versions> others = new HashMap<>();
     for (String name : order) {
       ViewNode child = template.table(name);
       Optional<RowChange> change = Optional.ofNullable(changes.get(name));
-      Restriction wanted = paths.joining(session, name, known);
       boolean leadsOn =
           order.subList(order.indexOf(name) + 1, order.size()).stream()
               .anyMatch(later -> paths.isTied(later, name));
-      if (isSmall || leadsOn || change.isPresent() || !(child instanceof ScanNode)) {
+      boolean isPlain = !leadsOn && change.isEmpty() && child instanceof ScanNode;
+      if (isPlain && isOutnumbered(evaluation, child, size)) {
+        continue;
+      }
+      Restriction wanted = paths.joining(session, name, known);
+      if (isSmall && isPlain && template.tables().size() == 2) {
+        others.put(name, evaluation.fetchIfMany((ScanNode) child, wanted));
+      } else if (isSmall || !isPlain) {
         Versions fetched = evaluation.fetch(child, wanted, change);
         if (paths.linear().contains(name) && session.count(fetched.either()) == 0) {
           return Optional.empty();
@@ -160,6 +192,14 @@ public record JoinBlock(Template template, JoinPaths paths) {
               }
             });
     return Optional.of(others);
+  }
+
+  /**
+   * Finding the bounds of a large change costs more than to read an input of about as many rows.
+   */
+  private static boolean isOutnumbered(Evaluation evaluation, ViewNode scan, long changedRows) {
+    return changedRows > MOST_ROWS_OF_A_SMALL_CHANGE
+        && evaluation.input(scan.name()).rowsWithin(List.of(Bounds.ANY)) <= 2 * changedRows;
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.freshet.internal.view.node;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.sql.Term;
 import dev.freshet.internal.sql.Terms;
+import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.view.prune.Operand;
 import dev.freshet.internal.view.prune.Restriction;
 import java.util.List;
@@ -31,7 +32,11 @@ public final class ScanNode extends ViewNode {
 
   @Override
   String restrict(Evaluation evaluation, Restriction wanted) {
-    String rows = evaluation.read(name(), wanted.bounds(evaluation.session()));
+    return within(evaluation, wanted.bounds(evaluation.session()));
+  }
+
+  String within(Evaluation evaluation, List<Bounds> anyOf) {
+    String rows = evaluation.read(name(), anyOf);
     return evaluation.input(name()).fields().equals(fields())
         ? rows
         : RowChange.project(rows, fields());

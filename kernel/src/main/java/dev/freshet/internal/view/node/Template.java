@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.sql.Placeholders;
 import dev.freshet.internal.view.prune.Restriction;
+import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,17 +43,37 @@ public record Template(
    * @param values puts the values in
    */
   public String over(Function<String, String> rows, UnaryOperator<String> values) {
+    return relation(sql, name -> visible(table(name), rows.apply(name), ""), values, "");
+  }
+
+  /**
+   * Its change, from that of one table.
+   *
+   * @param signed its SQL as {@link SignedSql} gives it for that table
+   * @param rows for that table, a relation whose every count is 1 or -1
+   */
+  RowChange signed(
+      String signed, String changed, Function<String, String> rows, UnaryOperator<String> values) {
+    String count = ", " + Load.COUNT;
+    return new RowChange(
+        relation(
+            signed,
+            name -> visible(table(name), rows.apply(name), name.equals(changed) ? count : ""),
+            values,
+            count),
+        fields,
+        false);
+  }
+
+  private String relation(
+      String select, Function<String, String> rows, UnaryOperator<String> values, String more) {
     String with =
         Sql.each(
-            tables.entrySet(),
-            table ->
-                Sql.name(table.getKey())
-                    + " as not materialized "
-                    + visible(table.getValue(), rows.apply(table.getKey())));
+            tables.keySet(), name -> Sql.name(name) + " as not materialized " + rows.apply(name));
     return Sql.of("({with}select * from (\n{sql}\n) _fr_part({names}))")
         .with("with", with.isEmpty() ? "" : "with " + with + " ")
-        .with("sql", values.apply(sql))
-        .with("names", Sql.each(fields, Field::quoted))
+        .with("sql", values.apply(select))
+        .with("names", Sql.each(fields, Field::quoted) + more)
         .build();
   }
 
@@ -89,13 +110,13 @@ public record Template(
   }
 
   /** The SQL may name columns whose values it never needs, as in {@code * exclude (c)}. */
-  private static String visible(ViewNode child, String rows) {
+  private static String visible(ViewNode child, String rows, String more) {
     String columns =
         Sql.each(
             child.visibleFields(),
             field ->
                 (child.fields().contains(field) ? "" : "null::" + field.type() + " as ")
                     + field.quoted());
-    return "(select " + columns + " from " + rows + ")";
+    return "(select " + columns + more + " from " + rows + ")";
   }
 }
