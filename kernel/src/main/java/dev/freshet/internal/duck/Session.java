@@ -18,6 +18,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
@@ -63,6 +64,7 @@ public final class Session implements AutoCloseable {
   private final RowMasks masks;
   private final String scratch;
   private final Map<String, OptionalLong> counts = new HashMap<>();
+  private final Map<Object, String> waiting = new HashMap<>();
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
   private final ReadMeter meter = new ReadMeter();
   private int names;
@@ -162,6 +164,16 @@ public final class Session implements AutoCloseable {
         run(sql, connection::createStatement, statement -> statement.executeLargeUpdate(sql));
     counts.put(table, rows < 0 ? OptionalLong.empty() : OptionalLong.of(rows));
     return table;
+  }
+
+  /** Materializes a query for a later {@link #take}, unless a table already waits under the key. */
+  public String setAside(Object key, Supplier<String> query) {
+    return waiting.computeIfAbsent(key, any -> materialize(query.get()));
+  }
+
+  /** The table that was set aside under the key, which is then the caller's to drop. */
+  public Optional<String> take(Object key) {
+    return Optional.ofNullable(waiting.remove(key));
   }
 
   /** Whether the relation is a table that {@link #materialize} made. */

@@ -55,6 +55,14 @@ public record InputChange(
     return new ChangeRows(scans, shape).signed(commits, columns);
   }
 
+  /**
+   * As {@link #signed}, and perhaps with more columns: the table into which its audit has read it,
+   * if there is one.
+   */
+  public String readOnce(Scans scans) {
+    return new ChangeRows(scans, shape).take(commits, columns).orElseGet(() -> signed(scans));
+  }
+
   /** This change with its sum at hand, or an empty one if all of the signed rows cancel. */
   InputChange holding(Scans scans, String signed) {
     String sum = sum(scans, signed);

@@ -224,13 +224,13 @@ public record PinnedTable(Scans scans, Snapshot snapshot, List<Column> used, Sco
 
   private History<Movement> moved(
       List<Commit> commits, Movement.Detail detail, Optional<String> drift) {
-    ChangeLog log = new ChangeLog(scans, snapshot, detail == Movement.Detail.ROUGH);
+    ChangeLog log = new ChangeLog(scans, snapshot, used, detail == Movement.Detail.ROUGH);
     return (detail == Movement.Detail.EACH_COMMIT ? log.of(commits) : log.netOf(commits))
         .map(this::changeIn)
         .map(
             change ->
                 detail == Movement.Detail.SUMMED && !change.isEmpty()
-                    ? change.holding(scans, change.signed(scans))
+                    ? change.holding(scans, change.readOnce(scans))
                     : change)
         .map(change -> new Movement.Moved(change, drift));
   }

@@ -39,7 +39,7 @@ public record ChangedRows(RowChange change, long read) {
       Scans scans, InputChange change, List<Field> fields, boolean keepsCommitsApart) {
     String held = change.held();
     return held == null
-        ? read(scans.session(), change, change.signed(scans), fields, keepsCommitsApart)
+        ? read(scans.session(), change, change.readOnce(scans), fields, keepsCommitsApart)
         : new ChangedRows(new RowChange(held, fields, true), scans.session().count(held));
   }
 
@@ -62,7 +62,7 @@ public record ChangedRows(RowChange change, long read) {
                 .sum()
             > MOST_BYTES_HELD;
     String rows =
-        isLarge && !keepsCommitsApart && !mayCancel
+        session.isMaterialized(signed) || (isLarge && !keepsCommitsApart && !mayCancel)
             ? signed
             : session.materialize("from " + signed);
     long read = session.count(rows);

@@ -35,6 +35,9 @@ final class ChangeAudit {
   /** Rows mostly differ in their first columns, so the others are read only if those repeat. */
   private static final int FIRST_COLUMNS = 3;
 
+  private static final long MOST_BYTES_HELD = 16 << 20;
+  private static final long MOST_ROWS_LISTED = 10_000;
+
   private static final Set<String> LOST = Set.of("delete", "update_preimage");
   private static final Set<String> GAINED = Set.of("insert", "update_postimage");
 
@@ -48,8 +51,14 @@ final class ChangeAudit {
 
   private final Scans scans;
   private final FileSet table;
+  private final List<Column> used;
 
-  ChangeAudit(Scans scans, FileSet table) {
+  /**
+   * @param used the columns that will be read next, if that is known. Small files are then read
+   *     once for both.
+   */
+  ChangeAudit(Scans scans, FileSet table, List<Column> used) {
+    this.used = used;
     this.scans = scans;
     this.table = table;
   }
@@ -62,12 +71,11 @@ final class ChangeAudit {
         all.stream().filter(field -> !field.isPartition() && field.members().isEmpty()).toList();
     Map<Long, List<Listed>> listed = new HashMap<>();
     List<Commit> doubted = commits;
+    List<SchemaField> leading = first(flat, FIRST_COLUMNS);
     for (List<SchemaField> columns :
-        Stream.of(first(flat, FIRST_COLUMNS), first(flat, 2 * FIRST_COLUMNS), all)
-            .distinct()
-            .toList()) {
+        Stream.of(leading, first(flat, 2 * FIRST_COLUMNS), all).distinct().toList()) {
       doubted.forEach(commit -> listed.remove(commit.version()));
-      listed.putAll(list(doubted, columns));
+      listed.putAll(list(doubted, columns, columns.equals(leading)));
       doubted =
           doubted.stream()
               .filter(commit -> repeats(listed.getOrDefault(commit.version(), List.of())))
@@ -170,7 +178,8 @@ final class ChangeAudit {
   }
 
   /** By version. Empty if the files cannot be read by the newest schema. */
-  private Map<Long, List<Listed>> list(List<Commit> commits, List<SchemaField> fields) {
+  private Map<Long, List<Listed>> list(
+      List<Commit> commits, List<SchemaField> fields, boolean isFirstRead) {
     Map<Long, List<Listed>> listed = new HashMap<>();
     if (commits.isEmpty()) {
       return listed;
@@ -184,22 +193,22 @@ final class ChangeAudit {
                         || field.type() == ColumnType.Primitive.STRING)
             .limit(1)
             .toList();
-    List<String> measures =
-        new ArrayList<>(
-            List.of(
-                "count(*)",
-                "count(*) - count(distinct hash(%s))"
-                    .formatted(columns.isEmpty() ? "0" : Sql.names(columns))));
-    bounded.forEach(
-        field ->
-            measures.add(
-                "min(%1$s)::varchar, max(%1$s)::varchar".formatted(field.column().quoted())));
+    List<CommitChange> changes =
+        commits.stream().map(commit -> CommitChange.statedBy(commit, 0)).toList();
+    boolean holds =
+        isFirstRead
+            && !used.isEmpty()
+            && changes.stream().mapToLong(CommitChange::bytes).sum() <= MOST_BYTES_HELD;
+    String hash = columns.isEmpty() ? "0" : "hash(" + Sql.names(columns) + ")";
+    List<String> measures = new ArrayList<>(List.of("count(*)"));
     try {
-      String rows =
-          new ChangeRows(scans, table)
-              .stated(
-                  commits.stream().map(commit -> CommitChange.statedBy(commit, 0)).toList(),
-                  columns);
+      ChangeRows files = new ChangeRows(scans, table);
+      String rows = holds ? files.hold(changes, used, columns) : files.stated(changes, columns);
+      // A list cannot spill, but it is far cheaper to set up.
+      boolean isFew = holds && scans.session().count(rows) <= MOST_ROWS_LISTED;
+      measures.add((isFew ? "list_unique(list(%s))" : "count(distinct %s)").formatted(hash));
+      bounded.forEach(
+          field -> measures.add("min(%1$s), max(%1$s)".formatted(field.column().quoted())));
       scans
           .session()
           .forEach(
@@ -234,7 +243,8 @@ final class ChangeAudit {
               .toList());
       at += 2;
     }
-    return new Listed(String.valueOf(row.get(1)), row.number(2), row.number(3) > 0, extremes);
+    return new Listed(
+        String.valueOf(row.get(1)), row.number(2), row.number(3) < row.number(2), extremes);
   }
 
   /** By id, the rows of those files whose actions have no count, and that are still there. */

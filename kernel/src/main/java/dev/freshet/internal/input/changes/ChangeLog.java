@@ -10,6 +10,7 @@ import dev.freshet.internal.table.Problems;
 import dev.freshet.internal.table.Snapshot;
 import dev.freshet.internal.table.scan.Piece;
 import dev.freshet.internal.table.scan.Scans;
+import dev.freshet.spi.Column;
 import dev.freshet.spi.FreshetException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -28,16 +29,22 @@ public final class ChangeLog {
   private static final long MOST_BYTES_ALWAYS_AUDITED = 256 << 10;
 
   private final Scans scans;
+  private final List<Column> used;
   private final boolean isRough;
   private final Snapshot latest;
   private @Nullable Snapshot replayed;
 
   public ChangeLog(Scans scans, Snapshot latest) {
-    this(scans, latest, false);
+    this(scans, latest, List.of(), false);
   }
 
-  /** A rough one does not audit change files that {@link #isLarge are large}. */
-  public ChangeLog(Scans scans, Snapshot latest, boolean isRough) {
+  /**
+   * For a reader of some columns.
+   *
+   * @param isRough whether to leave out the audit of change files that {@link #isLarge are large}
+   */
+  public ChangeLog(Scans scans, Snapshot latest, List<Column> used, boolean isRough) {
+    this.used = used;
     this.isRough = isRough;
     this.scans = scans;
     this.latest = latest;
@@ -118,7 +125,7 @@ public final class ChangeLog {
     Map<Long, Long> statedNet =
         isRough && isLarge(stated)
             ? stated.stream().collect(toMap(CommitChange::version, CommitChange::netRows))
-            : new ChangeAudit(scans, shape())
+            : new ChangeAudit(scans, shape(), used)
                 .netRowsOfSoundCommits(
                     commits.stream().filter(commit -> !commit.changeFiles().isEmpty()).toList());
     List<CommitChange> changes = new ArrayList<>();

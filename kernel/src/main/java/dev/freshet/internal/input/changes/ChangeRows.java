@@ -1,5 +1,8 @@
 package dev.freshet.internal.input.changes;
 
+import static java.util.stream.Collectors.toMap;
+
+import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.scan.Piece;
@@ -9,12 +12,23 @@ import dev.freshet.spi.ColumnType.Primitive;
 import dev.freshet.spi.Load;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads commits' changes as signed rows, by the table's newest schema. */
 public final class ChangeRows {
   public static final Column CHANGE_TYPE = new Column("_change_type", Primitive.STRING);
+
+  private static final String COUNT =
+      "if(_change_type in ('insert', 'update_postimage'), 1, -1)::bigint as _fr_count";
+
+  /**
+   * Names the table into which some commits' change files were read for a reader of some columns.
+   */
+  private record Reading(
+      String table, Schema schema, Map<Long, List<DataFile>> files, List<Column> columns) {}
 
   private final Scans scans;
   private final FileSet table;
@@ -31,15 +45,48 @@ public final class ChangeRows {
     List<String> parts = new ArrayList<>();
     if (hasChangeFiles) {
       parts.add(
-          "select * exclude (_change_type, _fr_version, _fr_row_number), case when _change_type in ('insert', 'update_postimage') then 1 else -1 end::bigint as _fr_count, _fr_version from "
+          "select * exclude (_change_type, _fr_version), "
+              + COUNT
+              + ", _fr_version from "
               + stated(changes, columns));
     }
     if (!hasChangeFiles || !pieces.isEmpty()) {
       parts.add(
-          "select * exclude (_fr_row_number) from "
-              + scans.read(table, pieces, columns, List.of(Load.COUNT, Load.VERSION)));
+          "from " + scans.unnumbered(table, pieces, columns, List.of(Load.COUNT, Load.VERSION)));
     }
     return "(" + String.join(" union all ", parts) + ")";
+  }
+
+  /**
+   * Reads change files into a table, which {@link #take} then gives to the reader of the columns.
+   * It has all that {@link #stated} and {@link #signed} have.
+   *
+   * @param others more columns to read
+   */
+  String hold(List<CommitChange> changes, List<Column> columns, List<Column> others) {
+    List<Column> all = Stream.concat(columns.stream(), others.stream()).distinct().toList();
+    return scans
+        .session()
+        .setAside(
+            reading(changes, columns),
+            () -> "select *, " + COUNT + " from " + stated(changes, all));
+  }
+
+  /**
+   * A table of the {@link #signed} rows, with more columns, if just these have been read already.
+   */
+  public Optional<String> take(List<CommitChange> changes, List<Column> columns) {
+    return changes.stream().allMatch(change -> change.pieces().isEmpty())
+        ? scans.session().take(reading(changes, columns))
+        : Optional.empty();
+  }
+
+  private Reading reading(List<CommitChange> changes, List<Column> columns) {
+    return new Reading(
+        table.table(),
+        table.schema(),
+        changes.stream().collect(toMap(CommitChange::version, CommitChange::changeFiles)),
+        columns);
   }
 
   /**
@@ -56,7 +103,7 @@ public final class ChangeRows {
             .toList();
     // The change type has no field id, so change files are read by physical name.
     Schema schema = new Schema(table.schema().plus(CHANGE_TYPE).fields(), false);
-    return scans.read(
+    return scans.unnumbered(
         new FileSet(table.table(), schema, List.of()),
         pieces,
         Stream.concat(columns.stream(), Stream.of(CHANGE_TYPE)).toList(),
