@@ -180,6 +180,11 @@
         <version>${jmh.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.paimon</groupId>
+        <artifactId>paimon-bundle</artifactId>
+        <version>1.3.1</version>
+      </dependency>
+      <dependency>
         <groupId>io.trino.tpch</groupId>
         <artifactId>tpch</artifactId>
         <version>1.2</version>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>freshet-bench</artifactId>
-  <description>Benchmarks, alone and beside Spark and delta-rs.</description>
+  <description>Benchmarks, alone and beside Spark, delta-rs and Paimon.</description>
 
   <properties>
     <module.name>dev.freshet.bench</module.name>
@@ -51,8 +51,29 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>url-connection-client</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.trino.tpch</groupId>
+      <artifactId>tpch</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Last, so that the libraries that it bundles hide none of Freshet's. -->
+      <groupId>org.apache.paimon</groupId>
+      <artifactId>paimon-bundle</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
-<build>
+
+  <build>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -77,6 +98,26 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputFile>${project.build.directory}/bench.classpath</outputFile>
+            </configuration>
+          </execution>
+          <!-- The S3 server that benchmarks and tests start. -->
+          <execution>
+            <id>s3-server</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.gaul</groupId>
+                  <artifactId>s3proxy</artifactId>
+                  <version>3.0.0</version>
+                  <classifier>jar-with-dependencies</classifier>
+                  <destFileName>s3proxy.jar</destFileName>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -5,32 +5,39 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.freshet.Freshet;
 import dev.freshet.Refresh;
-import java.io.IOException;
+import dev.freshet.bench.workload.TpchLake;
+import dev.freshet.bench.workload.TpchQueries;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Keeps TPC-H's queries exact while orders and lines come and go. {@code freshet.tpch.queries}
- * selects some, such as {@code 1-6,18}. {@link TpchCostTest} measures what they read.
+ * selects some, such as {@code 1-6,18}.
  */
 class TpchTest {
   @TempDir Path temp;
+  private final PlainSql plain = new PlainSql(2);
 
   @Test
-  void allQueriesStayExact() throws IOException {
+  void allQueriesStayExact() {
     Path folder = temp.resolve("lake");
     List<View> views = new ArrayList<>();
-    try (TpchLake lake = new TpchLake(TpchQueries.ANSWERED_SCALE, temp.resolve("cache"), folder);
+    TpchLake lake = TpchLake.link(TpchQueries.ANSWERED_SCALE, temp.resolve("cache"), folder);
+    try (plain;
         Freshet freshet = Freshet.open()) {
-
-      for (int number : TpchQueries.selected()) {
+      plain.execute(lake.views());
+      for (int number :
+          IntStream.rangeClosed(1, TpchQueries.COUNT)
+              .filter(Selection.of("freshet.tpch.queries"))
+              .toArray()) {
         String sql = TpchQueries.sql(number);
-        assertPublished(number, lake.plain().cells(sql));
+        assertPublished(number, plain.cells(sql));
         views.add(new View("q" + number, sql, folder, TpchLake.TABLES, Refresh.INCREMENTAL));
       }
       runAndJudge("the first load", views, freshet, lake);
@@ -44,14 +51,15 @@ class TpchTest {
     }
   }
 
-  private static void runAndJudge(String step, List<View> views, Freshet freshet, TpchLake lake) {
+  private void runAndJudge(String step, List<View> views, Freshet freshet, TpchLake lake) {
+    plain.execute(lake.views());
     SoftAssertions all = new SoftAssertions();
     for (View view : views) {
       all.assertThatCode(
               () -> {
                 view.run(freshet);
-                Answer expected = lake.plain().answer(view.sql());
-                assertThat(expected.difference(lake.plain().rowsOf(view.target()))).isEmpty();
+                Answer expected = plain.answer(view.sql());
+                assertThat(expected.difference(plain.rowsOf(view.target()))).isEmpty();
               })
           .as("%s after %s", view.name(), step)
           .doesNotThrowAnyException();

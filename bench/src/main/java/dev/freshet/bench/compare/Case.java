@@ -13,6 +13,7 @@ enum Case {
   SMALL_FILES,
   SOAK,
   COLD,
+  S3,
   CLUSTER;
 
   /** The name on the command line and in the results. */

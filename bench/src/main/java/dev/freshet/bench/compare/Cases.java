@@ -6,12 +6,15 @@ import static dev.freshet.bench.workload.Change.TAIL;
 import static dev.freshet.bench.workload.Layout.PLAIN;
 
 import dev.freshet.bench.files.Trees;
+import dev.freshet.bench.peers.S3Proxy;
+import dev.freshet.bench.peers.SlowRelay;
 import dev.freshet.bench.workload.Lake;
 import dev.freshet.bench.workload.Layout;
 import dev.freshet.bench.workload.Workload;
 import dev.freshet.fixtures.TestTable;
 import dev.freshet.spi.Sql;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,6 +25,8 @@ import java.util.stream.Stream;
 
 /** What each case runs. Every case fails unless all its engines leave the same rows. */
 final class Cases {
+  static final String CHANGE_FEED = "Freshet, change feed on";
+  static final String COLD_SUFFIX = ", cold";
   static final String COLD_CACHES = "Freshet, cold caches";
   static final String PLAIN_COPY = "DuckDB COPY";
   static final String FLAT_COPY = "DuckDB COPY, one file";
@@ -35,6 +40,9 @@ final class Cases {
   private static final int TIMED_TAILS = 20;
   private static final int SCATTERS = 8;
   private static final int SCANS = 7;
+  private static final int COLD_TAILS = 6;
+  private static final int S3_TAILS = 30;
+  private static final Duration S3_DELAY = Duration.ofMillis(25);
 
   private final Workload workload;
   private final Optional<Path> python;
@@ -60,18 +68,17 @@ final class Cases {
                   firstLoad("run"),
                   firstLoad("copy").named(PLAIN_COPY),
                   firstLoad("copy-flat").named(FLAT_COPY));
-          case LOOKBACK -> List.of(tails(workload, PLAIN), lookback());
+          case LOOKBACK -> List.of(tails(), lookback());
           case HISTORY -> besidePlainTails(workload.withTenTimesTheHistory(), PLAIN);
           case SMALL_FILES -> besidePlainTails(workload, Layout.SMALL_FILES);
           case SOAK -> soak();
           case COLD ->
-              List.of(
-                  trial(new ColdFreshet(), trial -> trial.follow(PLAIN, TAIL, 6, 1, 5)),
-                  coldSpark());
+              Stream.concat(coldTails(Store.LOCAL).stream(), Stream.of(coldSpark())).toList();
+          case S3 -> onSlowS3();
           case CLUSTER -> new OnCluster(workload, Math.max(1, slowRuns - 1)).run();
         };
-    // That case has several kinds of work, and checks each.
-    return chosen == Case.CLUSTER ? all : Series.agreeing(all);
+    // Those cases have several kinds of work, and check each.
+    return chosen == Case.CLUSTER || chosen == Case.S3 ? all : Series.agreeing(all);
   }
 
   /** Makes the tables of a case, so that a later run only has to link them. */
@@ -97,15 +104,24 @@ final class Cases {
               Stream.of(workload.withTenTimesTheHistory().loaded(PLAIN, TAIL, TAILS, 0));
           case SMALL_FILES -> Stream.of(workload.loaded(Layout.SMALL_FILES, TAIL, TAILS, 0));
           case SOAK -> Stream.of(workload.loaded(PLAIN, TAIL, soakRuns, 0));
-          case COLD -> Stream.of(workload.loaded(PLAIN, TAIL, 6, 0));
+          case COLD -> Stream.of(workload.loaded(PLAIN, TAIL, COLD_TAILS, 0));
+          case S3 ->
+              Stream.of(COLD_TAILS, S3_TAILS).map(count -> workload.loaded(PLAIN, TAIL, count, 0));
         };
     lakes.forEach(Lake::close);
   }
 
   private List<Series> tail() {
     List<Series> all = new ArrayList<>();
-    all.add(tails(workload, PLAIN));
-    all.add(tails(workload, Layout.CHANGE_FEED).named("Freshet, change feed on"));
+    try (Turns turns = new Turns(TAILS)) {
+      all.addAll(
+          turns
+              .add(workload, new WarmFreshet())
+              .add(CHANGE_FEED, workload, Layout.CHANGE_FEED, new WarmFreshet())
+              .add(workload, new WarmFreshet(Build.released(), Store.LOCAL))
+              .add(workload, new Paimon(workload))
+              .timeLast(TIMED_TAILS));
+    }
     all.add(coldCaches());
     all.addAll(peers((trial, layout) -> trial.follow(layout, TAIL, TAILS, 4, slowRuns + 1)));
     return all;
@@ -143,29 +159,48 @@ final class Cases {
     return all;
   }
 
-  private static Series tails(Workload of, Layout layout) {
-    try (Contender freshet = new WarmFreshet()) {
-      return new Trial(of, freshet)
-          .follow(layout, TAIL, TAILS, TAILS - TIMED_TAILS, TIMED_TAILS)
-          .series();
+  private Series tails() {
+    return trial(
+        new WarmFreshet(),
+        trial -> trial.follow(PLAIN, TAIL, TAILS, TAILS - TIMED_TAILS, TIMED_TAILS));
+  }
+
+  /** Both tables are served by one process. */
+  private List<Series> besidePlainTails(Workload larger, Layout layout) {
+    try (Turns turns = new Turns(TAILS)) {
+      Contender freshet = new WarmFreshet();
+      return turns
+          .add(workload, freshet)
+          .add(LARGER, larger, layout, freshet)
+          .timeLast(TIMED_TAILS);
     }
   }
 
-  /** The two tables take turns, so that a drift in the machine's speed affects both alike. */
-  private List<Series> besidePlainTails(Workload larger, Layout layout) {
-    try (WarmFreshet freshet = new WarmFreshet();
-        Lake plainLake = workload.loaded(PLAIN, TAIL, TAILS, 0);
-        Lake largerLake = larger.loaded(layout, TAIL, TAILS, 0)) {
-      Trial plain = new Trial(workload, freshet);
-      Trial other = new Trial(larger, freshet);
-      for (int left = TAILS; left > 0; left--) {
-        plain.step(plainLake, left <= TIMED_TAILS);
-        other.step(largerLake, left <= TIMED_TAILS);
-      }
-      return List.of(
-          plain.checkTarget(plainLake).series(),
-          other.checkTarget(largerLake).series().named(LARGER));
+  private List<Series> coldTails(Store store) {
+    try (Turns turns = new Turns(COLD_TAILS)) {
+      return turns
+          .add(workload, new ColdFreshet(Build.current(), store))
+          .add(workload, new ColdFreshet(Build.released(), store))
+          .timeLast(COLD_TAILS - 1);
     }
+  }
+
+  private List<Series> onSlowS3() {
+    List<Series> all = new ArrayList<>();
+    try (S3Proxy server = S3Proxy.over(workload.lakes());
+        SlowRelay relay = SlowRelay.to(server.port(), S3_DELAY)) {
+      Store store = new Store(S3Proxy.settings(relay.port()));
+      try (Turns turns = new Turns(S3_TAILS)) {
+        turns
+            .add(workload, new WarmFreshet(Build.current(), store))
+            .add(workload, new WarmFreshet(Build.released(), store));
+        all.addAll(Series.agreeing(turns.timeLast(S3_TAILS / 2)));
+      }
+      for (Series cold : Series.agreeing(coldTails(store))) {
+        all.add(cold.named(cold.name() + COLD_SUFFIX));
+      }
+    }
+    return all;
   }
 
   /** A warm JVM, but a new Freshet instance for each timed run. */
@@ -239,9 +274,9 @@ final class Cases {
   /** From the start of Spark's JVM until its MERGE returns. Its shutdown is not counted. */
   private Series coldSpark() {
     try (WarmFreshet freshet = new WarmFreshet();
-        Lake lake = workload.loaded(PLAIN, TAIL, 6, 0)) {
-      int timed = Math.min(slowRuns, 5);
-      Trial checks = new Trial(workload, freshet).follow(lake, 6 - timed, 6, 0);
+        Lake lake = workload.loaded(PLAIN, TAIL, COLD_TAILS, 0)) {
+      int timed = Math.min(slowRuns, COLD_TAILS - 1);
+      Trial checks = new Trial(workload, freshet).follow(lake, COLD_TAILS - timed, COLD_TAILS, 0);
       List<Sample> samples = new ArrayList<>();
       for (int run = 0; run < timed; run++) {
         lake.advance();

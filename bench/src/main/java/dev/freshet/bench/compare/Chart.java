@@ -57,7 +57,10 @@ final class Chart {
           peer,
           slowest,
           "#9aa4ae",
-          " (" + Report.number(peer.wall() / freshet.wall()) + "× as long)");
+          " ("
+              + Report.number(peer.wall() / freshet.wall())
+              + "× as long"
+              + (peer.name().equals(Paimon.NAME) ? ", for the upsert alone)" : ")"));
     }
   }
 

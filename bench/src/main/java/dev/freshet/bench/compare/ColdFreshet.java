@@ -1,13 +1,11 @@
 package dev.freshet.bench.compare;
 
 import dev.freshet.bench.files.Trees;
-import dev.freshet.bench.peers.Checkout;
 import dev.freshet.bench.peers.PeerProcess;
 import dev.freshet.bench.workload.Lake;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A new {@code ./freshet run} for each change. A shell that stays alive starts it, because the
@@ -17,21 +15,30 @@ final class ColdFreshet implements Contender {
   private static final String LOOP =
       """
       while read -r request; do
-        "$0" run current/transfers.yaml --memory "$1" </dev/null >&2 || exit
+        "$0" run transfers.yaml "$@" </dev/null >&2 || exit
         echo '{}'
       done""";
 
   private final Path folder = Trees.temporary("freshet-cold-");
-  private final PeerProcess shell =
-      new PeerProcess(
-          new ProcessBuilder(
-                  "sh", "-c", LOOP, Checkout.root().resolve("freshet").toString(), Lake.MEMORY)
-              .directory(folder.toFile()),
-          folder.resolve("freshet.log"));
+  private final Build build;
+  private final Store store;
+  private final PeerProcess shell;
+
+  ColdFreshet(Build build, Store store) {
+    this.build = build;
+    this.store = store;
+    List<String> command =
+        new ArrayList<>(
+            List.of("sh", "-c", LOOP, build.launcher().toString(), "--memory", Lake.MEMORY));
+    store.assignments().forEach(setting -> command.addAll(List.of("--storage", setting)));
+    shell =
+        new PeerProcess(
+            new ProcessBuilder(command).directory(folder.toFile()), folder.resolve("freshet.log"));
+  }
 
   @Override
   public String name() {
-    return WarmFreshet.NAME;
+    return build.name();
   }
 
   @Override
@@ -42,13 +49,15 @@ final class ColdFreshet implements Contender {
   /** The first start builds the command, if need be. */
   @Override
   public void open(Lake lake) {
-    try {
-      Files.deleteIfExists(folder.resolve("current"));
-      Files.createSymbolicLink(folder.resolve("current"), lake.pipelineFile().getParent());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    build.adopt(lake);
+    Lake.writePipeline(folder, lake.folder().toString());
     shell.ask("run");
+    Lake.writePipeline(folder, store.locationOf(lake));
+  }
+
+  @Override
+  public void getReady(Lake lake) {
+    store.show(lake);
   }
 
   @Override

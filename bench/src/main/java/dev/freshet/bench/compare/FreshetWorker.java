@@ -16,37 +16,45 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 
-/** The process in which Freshet is measured. Each input line is a command and a lake's folder. */
+/**
+ * The process in which Freshet is measured. Each input line is a command and a lake's location, and
+ * each argument a storage setting. It also runs on the first release, so it keeps to that API.
+ */
 public final class FreshetWorker {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private Freshet freshet = open();
+  private final List<String> storage;
+  private Freshet freshet;
 
-  private FreshetWorker() {}
+  private FreshetWorker(List<String> storage) {
+    this.storage = storage;
+    this.freshet = open(storage);
+  }
 
   public static void main(String[] args) throws IOException {
-    FreshetWorker worker = new FreshetWorker();
+    FreshetWorker worker = new FreshetWorker(List.of(args));
     BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     for (String line = requests.readLine(); line != null; line = requests.readLine()) {
       JsonNode request = JSON.readTree(line);
-      worker.obey(request.path(0).asText(), Path.of(request.path(1).asText()));
+      worker.obey(request.path(0).asText(), request.path(1).asText());
       System.out.println("{}");
     }
     worker.freshet.close();
   }
 
-  private void obey(String command, Path lake) {
+  private void obey(String command, String lake) {
     switch (command) {
       case "run" -> freshet.run(Lake.pipeline(lake));
       case "reopen" -> {
         freshet.close();
-        freshet = open();
+        freshet = open(storage);
       }
-      case "scan" -> scan(lake.resolve("target"));
+      case "scan" -> scan(Path.of(lake, "target"));
       case "copy" -> plainCopy(lake, "", ", partition_by block_month");
       case "copy-flat" -> {
-        Trees.make(lake.resolve("target"));
+        Trees.make(Path.of(lake, "target"));
         plainCopy(lake, "/rows.parquet", "");
       }
       default -> throw new IllegalArgumentException(command);
@@ -61,7 +69,7 @@ public final class FreshetWorker {
    * The first load's query, straight from Parquet to Parquet, with no Delta, no checks and no
    * memory limit.
    */
-  private static void plainCopy(Path lake, String file, String options) {
+  private static void plainCopy(String lake, String file, String options) {
     String copy =
         Sql.of(
                 """
@@ -85,7 +93,12 @@ public final class FreshetWorker {
     }
   }
 
-  private static Freshet open() {
-    return Freshet.builder().memory(Lake.MEMORY).open();
+  private static Freshet open(List<String> storage) {
+    Freshet.Builder builder = Freshet.builder().memory(Lake.MEMORY);
+    for (String setting : storage) {
+      String[] parts = setting.split("=", 2);
+      builder.storage(parts[0], parts[1]);
+    }
+    return builder.open();
   }
 }

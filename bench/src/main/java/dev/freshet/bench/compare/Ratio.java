@@ -3,6 +3,7 @@ package dev.freshet.bench.compare;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 
 /**
  * A measured ratio beside its goal.
@@ -22,10 +23,25 @@ record Ratio(String what, double measured, double limit, double aim) {
 
   static List<Ratio> of(Case chosen, Result result) {
     return switch (chosen) {
-      case TAIL -> List.of(lead("tail", result, 20, 60));
-      case SCATTERED -> List.of(lead("scattered", result, 30, 60));
-      case BULK -> List.of(lead("bulk", result, 7, 15));
-      case COLD -> List.of(lead("cold process on tail", result, 8, 15));
+      case TAIL -> tail(result);
+      case SCATTERED -> List.of(lead("scattered", result, result.peers(), 90, 150));
+      case BULK -> List.of(lead("bulk", result, result.peers(), 13, 20));
+      case COLD ->
+          List.of(
+              lead("cold process on tail", result, result.peers(), 8, 15),
+              gain("cold process on tail, times faster", result, "", Sample::wallMillis, 1.4, 2.5),
+              gain(
+                  "cold process on tail, times fewer bytes", result, "", Sample::bytesRead, 8, 30));
+      case S3 ->
+          List.of(
+              gain("tail on slow S3, times faster", result, "", Sample::wallMillis, 2, 3),
+              gain(
+                  "cold process on slow S3, times faster",
+                  result,
+                  Cases.COLD_SUFFIX,
+                  Sample::wallMillis,
+                  2,
+                  3));
       case FIRST_LOAD ->
           List.of(
               cost(
@@ -42,7 +58,7 @@ record Ratio(String what, double measured, double limit, double aim) {
                   WarmFreshet.NAME,
                   Cases.FLAT_COPY,
                   "a COPY into one file",
-                  1.4,
+                  1.25,
                   1.1));
       case HISTORY ->
           List.of(
@@ -86,8 +102,42 @@ record Ratio(String what, double measured, double limit, double aim) {
     };
   }
 
-  private static Ratio lead(String what, Result result, double limit, double aim) {
-    Series peer = Collections.min(result.peers(), Comparator.comparingDouble(Series::wall));
+  private static List<Ratio> tail(Result result) {
+    Series paimon = result.get(Paimon.NAME);
+    List<Series> onDelta = result.peers().stream().filter(peer -> !peer.equals(paimon)).toList();
+    return List.of(
+        lead("tail", result, onDelta, 55, 100),
+        lead("tail", result, List.of(paimon), 1.3, 2.5),
+        gain("tail, times faster", result, "", Sample::wallMillis, 1, 2),
+        cost(
+            "tail with a change feed",
+            result,
+            Cases.CHANGE_FEED,
+            WarmFreshet.NAME,
+            "without",
+            1.3,
+            1.1));
+  }
+
+  /** The first release's figure over this build's. */
+  private static Ratio gain(
+      String what,
+      Result result,
+      String suffix,
+      ToDoubleFunction<Sample> figure,
+      double limit,
+      double aim) {
+    return new Ratio(
+        what + " than the first release",
+        result.get(Build.RELEASED + suffix).median(figure)
+            / result.get(Build.CURRENT + suffix).median(figure),
+        limit,
+        aim);
+  }
+
+  private static Ratio lead(
+      String what, Result result, List<Series> peers, double limit, double aim) {
+    Series peer = Collections.min(peers, Comparator.comparingDouble(Series::wall));
     return new Ratio(
         what + ", times faster than " + peer.name(),
         peer.wall() / result.get(WarmFreshet.NAME).wall(),

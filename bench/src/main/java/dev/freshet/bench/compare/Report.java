@@ -84,7 +84,8 @@ final class Report {
     List<String> notes = new ArrayList<>();
     results.forEach(
         (chosen, result) -> {
-          if (Chart.HEADLINE.contains(chosen) && result.peers().size() == 1) {
+          if (Chart.HEADLINE.contains(chosen)
+              && result.peers().stream().noneMatch(peer -> peer.name().startsWith(DeltaRs.NAME))) {
             notes.add("delta-rs was left out of " + chosen + "; --python brings it in.");
           }
           result.series().stream()

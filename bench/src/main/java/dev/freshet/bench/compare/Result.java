@@ -12,7 +12,7 @@ record Result(String name, String setting, String date, List<Series> series) {
     return series.stream().filter(one -> one.name().equals(engine)).findFirst().orElseThrow();
   }
 
-  /** Spark, and delta-rs if it took part. */
+  /** The engines other than Freshet. */
   List<Series> peers() {
     return series.stream().filter(one -> !one.name().startsWith(WarmFreshet.NAME)).toList();
   }

@@ -5,7 +5,6 @@ import dev.freshet.bench.workload.Lake;
 import dev.freshet.bench.workload.Layout;
 import dev.freshet.bench.workload.Workload;
 import dev.freshet.fixtures.TestSql;
-import dev.freshet.fixtures.TestTable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,6 +61,7 @@ final class Trial {
   void step(Lake lake, boolean timed) {
     long after = lake.version();
     lake.advance();
+    contender.getReady(lake);
     if (timed) {
       time(lake.target(), () -> contender.catchUp(lake, after));
     } else {
@@ -100,7 +100,7 @@ final class Trial {
   }
 
   Trial checkTarget(Lake lake) {
-    return check(TestTable.at(lake.target()).relation());
+    return check(contender.rows(lake));
   }
 
   Series series() {

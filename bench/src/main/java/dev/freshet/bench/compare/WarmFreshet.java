@@ -5,27 +5,36 @@ import dev.freshet.bench.peers.Checkout;
 import dev.freshet.bench.peers.PeerProcess;
 import dev.freshet.bench.workload.Lake;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Freshet as a library in a long-lived JVM. */
 final class WarmFreshet implements Contender {
-  static final String NAME = "Freshet";
+  static final String NAME = Build.CURRENT;
 
   private final Path folder = Trees.temporary("freshet-worker-");
-  private final PeerProcess process =
-      new PeerProcess(
-          new ProcessBuilder(
-              Checkout.java(),
-              "-Xmx512m",
-              "-XX:+UseSerialGC",
-              "-cp",
-              System.getProperty("java.class.path"),
-              FreshetWorker.class.getName()),
-          folder.resolve("freshet.log"));
+  private final Build build;
+  private final Store store;
+  private final PeerProcess process;
+
+  WarmFreshet() {
+    this(Build.current(), Store.LOCAL);
+  }
+
+  WarmFreshet(Build build, Store store) {
+    this.build = build;
+    this.store = store;
+    List<String> command =
+        new ArrayList<>(
+            List.of(Checkout.java(), "-Xmx512m", "-XX:+UseSerialGC", "-cp", build.classPath()));
+    command.add(FreshetWorker.class.getName());
+    command.addAll(store.assignments());
+    process = new PeerProcess(new ProcessBuilder(command), folder.resolve("freshet.log"));
+  }
 
   @Override
   public String name() {
-    return NAME;
+    return build.name();
   }
 
   @Override
@@ -35,15 +44,21 @@ final class WarmFreshet implements Contender {
 
   @Override
   public void open(Lake lake) {
+    build.adopt(lake);
     ask("run", lake);
   }
 
   @Override
-  public void catchUp(Lake lake, long after) {
-    ask("run", lake);
+  public void getReady(Lake lake) {
+    store.show(lake);
   }
 
-  /** Sends one of {@link FreshetWorker}'s commands. */
+  @Override
+  public void catchUp(Lake lake, long after) {
+    process.ask(List.of("run", store.locationOf(lake)));
+  }
+
+  /** Sends one of {@link FreshetWorker}'s commands, for the tables on the local disk. */
   void ask(String command, Lake lake) {
     process.ask(List.of(command, lake.folder().toString()));
   }

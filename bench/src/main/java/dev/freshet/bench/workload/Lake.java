@@ -43,9 +43,13 @@ public final class Lake implements AutoCloseable {
 
   /** The pipeline over any three tables. */
   public static Pipeline enrich(Path source, Path prices, Target target) {
+    return enrich(source.toString(), prices.toString(), target);
+  }
+
+  private static Pipeline enrich(String source, String prices, Target target) {
     return Pipeline.builder("transfers")
-        .source(Source.delta(source.toString()))
-        .lookup("prices", Lookup.delta(prices.toString()))
+        .source(Source.delta(source))
+        .lookup("prices", Lookup.delta(prices))
         .sql(SQL)
         .target(target)
         .key("block_month", "unique_key")
@@ -54,27 +58,33 @@ public final class Lake implements AutoCloseable {
 
   /** The pipeline over this copy. */
   public Pipeline pipeline() {
-    return pipeline(folder);
+    return pipeline(folder.toString());
   }
 
-  /** The pipeline over the copy in a folder. */
-  public static Pipeline pipeline(Path folder) {
-    Target target = Target.delta(folder.resolve("target").toString()).partitionBy("block_month");
-    return enrich(folder.resolve("source"), folder.resolve("prices"), target);
+  /** The pipeline over the copy in a folder or a bucket. */
+  public static Pipeline pipeline(String lake) {
+    Target target = Target.delta(lake + "/target").partitionBy("block_month");
+    return enrich(lake + "/source", lake + "/prices", target);
   }
 
   /** Writes the same pipeline as a file. */
   public Path pipelineFile() {
+    return writePipeline(folder, ".");
+  }
+
+  /** Writes {@code transfers.yaml} into a folder, for the copy at a location. */
+  public static Path writePipeline(Path folder, String lake) {
     String yaml =
         """
         name: transfers
-        source: {delta: source}
+        source: {delta: "%1$s/source"}
         lookups:
-          prices: {delta: prices}
-        target: {delta: target, partition_by: [block_month]}
+          prices: {delta: "%1$s/prices"}
+        target: {delta: "%1$s/target", partition_by: [block_month]}
         key: [block_month, unique_key]
         sql: |
         """
+                .formatted(lake)
             + SQL.indent(2);
     try {
       return Files.writeString(folder.resolve("transfers.yaml"), yaml);

@@ -17,6 +17,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 
@@ -97,9 +98,19 @@ public final class Workload {
     return transfers.timeOf(transfers.end() - transfers.end() * 21 / 100);
   }
 
+  /** A folder that is made once, such as a peer's own form of the target. */
+  public Path cached(String name, Consumer<Path> maker) {
+    return cache.get(name, maker);
+  }
+
+  /** The folder that holds every lake's. */
+  public Path lakes() {
+    return Trees.make(cache.folder().resolve("work"));
+  }
+
   /** A new empty folder on the cache's file system, so that hard links reach it. */
   public Path scratch() {
-    return Trees.make(cache.folder().resolve("work").resolve(UUID.randomUUID().toString()));
+    return Trees.make(lakes().resolve(UUID.randomUUID().toString()));
   }
 
   /** A source and prices, with no target and no changes to come. */

@@ -19,7 +19,13 @@ class ReportTest {
     new Report(folder, "here")
         .save(
             Case.TAIL,
-            List.of(series("Freshet", 100), series("Spark", 9000), series("delta-rs 1", 3000)));
+            List.of(
+                series("Freshet", 100),
+                series(Cases.CHANGE_FEED, 105),
+                series(Build.RELEASED, 250),
+                series(Paimon.NAME, 80),
+                series("Spark", 9000),
+                series("delta-rs 1", 6000)));
     new Report(folder, "here")
         .save(Case.BULK, List.of(series("Freshet", 1000), series("Spark", 5000)));
     new Report(folder, "elsewhere")
@@ -28,7 +34,10 @@ class ReportTest {
     String text = new Report(folder, "here").merge();
 
     assertThat(text)
-        .containsPattern("tail, times faster than delta-rs 1 +\\| 30 .*reached")
+        .containsPattern("tail, times faster than delta-rs 1 +\\| 60 .*reached")
+        .containsPattern("tail, times faster than Paimon.*\\| 0.80 .*MISSED")
+        .containsPattern("tail, times faster than the first release +\\| 2.5 ")
+        .containsPattern("tail with a change feed.*\\| 1.05 .*aim met")
         .containsPattern("bulk, times faster than Spark +\\| 5.0 .*MISSED")
         .contains("delta-rs was left out of bulk")
         .doesNotContain("scattered");

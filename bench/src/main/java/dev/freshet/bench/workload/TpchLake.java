@@ -1,26 +1,31 @@
-package dev.freshet.acceptance.views;
+package dev.freshet.bench.workload;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.freshet.bench.files.Trees;
 import dev.freshet.fixtures.Commit;
-import dev.freshet.fixtures.TestSql;
 import dev.freshet.fixtures.TestTable;
 import dev.freshet.spi.Sql;
 import io.trino.tpch.TpchColumn;
 import io.trino.tpch.TpchEntity;
 import io.trino.tpch.TpchTable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 
 /**
  * TPC-H as Delta tables with their change feeds on, and money as decimal(15,2). Orders and their
  * lines lie in key order, 50,000 orders to a file.
  */
-final class TpchLake implements AutoCloseable {
-  static final List<String> TABLES =
+public final class TpchLake {
+  public static final List<String> TABLES =
       TpchTable.getTables().stream().map(TpchTable::getTableName).toList();
 
   private static final long ORDERS_IN_A_FILE = 50_000;
@@ -39,39 +44,43 @@ final class TpchLake implements AutoCloseable {
 
   private final Path folder;
   private final long orders;
-  private final PlainSql plain = new PlainSql(Runtime.getRuntime().availableProcessors());
   private long moved;
 
-  /** Links the tables into the folder from the cache, where they are generated if need be. */
-  TpchLake(double scale, Path cache, Path folder) throws IOException {
+  private TpchLake(Path folder, long orders) {
     this.folder = folder;
-    this.orders = Math.round(1_500_000 * scale);
-    Path generated = cache.resolve("scale-" + scale);
-    if (!Files.exists(generated)) {
-      Path unfinished = Files.createTempDirectory(Files.createDirectories(cache), "unfinished");
-      for (TpchTable<?> table : TpchTable.getTables()) {
-        generate(table, scale, unfinished);
-      }
-      Files.move(unfinished, generated);
-    }
-    Trees.link(generated, folder);
-    showToJudge();
+    this.orders = orders;
   }
 
-  long orders() {
+  /** Links the tables into the folder from the cache, where they are generated if need be. */
+  public static TpchLake link(double scale, Path cache, Path folder) {
+    Path generated =
+        new Cache(cache)
+            .get(
+                "tpch-" + scale,
+                lake -> TpchTable.getTables().forEach(table -> generate(table, scale, lake)));
+    return new TpchLake(Trees.link(generated, folder), ordersAt(scale));
+  }
+
+  public long orders() {
     return orders;
   }
 
-  /** Plain DuckDB over the tables' present files. */
-  PlainSql plain() {
-    return plain;
+  /** Statements that show the tables' present files to a plain DuckDB. */
+  public String views() {
+    StringJoiner views = new StringJoiner(";");
+    for (String name : TABLES) {
+      views.add(
+          "create or replace view %s as from read_parquet([%s])"
+              .formatted(name, Sql.each(table(name).files(), file -> Sql.text(file.toString()))));
+    }
+    return views.toString();
   }
 
   /**
    * Deletes the oldest orders and adds as many newest, with their lines. The new ones are copies of
    * generated orders from the second quarter on, so at most three quarters can be moved in all.
    */
-  void moveOrders(long count) {
+  public void moveOrders(long count) {
     long copied = orders / 4 + moved;
     if (copied + count > orders) {
       throw new IllegalArgumentException("more than three quarters of the orders would be moved");
@@ -79,13 +88,14 @@ final class TpchLake implements AutoCloseable {
     moved += count;
     // Whole eights, so that it adds the same to every key.
     long shift = (orders - orders / 4 + 7) / 8 * 8;
-    for (String name : ORDER_KEYS.keySet()) {
-      String key = ORDER_KEYS.get(name);
+    for (Map.Entry<String, String> keyed : ORDER_KEYS.entrySet()) {
+      String name = keyed.getKey();
+      String key = keyed.getValue();
       String copies =
           Sql.of("(select * replace ({key} + {shift} as {key}, {dates}) from {generated})")
               .with("key", key)
               .with("shift", String.valueOf(keyOf(shift)))
-              .with("dates", A_DAY_LATER.get(name))
+              .with("dates", requireNonNull(A_DAY_LATER.get(name)))
               .with("generated", table(name).relation(0))
               .build();
       table(name)
@@ -95,11 +105,10 @@ final class TpchLake implements AutoCloseable {
                 appendOrders(commit, copies, key, copied + shift, copied + shift + count);
               });
     }
-    showToJudge();
   }
 
   /** Updates one customer and one part in a thousand, spread over all their keys. */
-  void reviseCustomersAndParts() {
+  public void reviseCustomersAndParts() {
     table("customer")
         .update(
             "c_nationkey = (c_nationkey + 1) % 25, c_acctbal = c_acctbal + 100,"
@@ -110,54 +119,66 @@ final class TpchLake implements AutoCloseable {
             "p_size = p_size % 50 + 1, p_brand = 'Brand#23', p_container = 'MED BOX',"
                 + " p_type = 'ECONOMY ANODIZED STEEL', p_name = 'forest green ' || p_partkey",
             "p_partkey % 1000 = 7");
-    showToJudge();
-  }
-
-  @Override
-  public void close() {
-    plain.close();
   }
 
   private TestTable table(String name) {
     return TestTable.at(folder.resolve(name));
   }
 
-  private void showToJudge() {
-    for (String name : TABLES) {
-      plain.execute(
-          "create or replace view %s as from read_parquet([%s])"
-              .formatted(name, Sql.each(table(name).files(), file -> Sql.text(file.toString()))));
-    }
+  private static long ordersAt(double scale) {
+    return Math.round(1_500_000 * scale);
   }
 
-  private <E extends TpchEntity> void generate(TpchTable<E> table, double scale, Path lake)
-      throws IOException {
+  private static <E extends TpchEntity> void generate(TpchTable<E> table, double scale, Path lake) {
     String name = table.getTableName();
-    Path text = lake.resolve(name + ".tbl");
-    try (Writer writer = Files.newBufferedWriter(text)) {
-      for (E row : table.createGenerator(scale, 1, 1)) {
-        String line = row.toLine();
-        writer.append(line, 0, line.length() - 1).append('\n');
-      }
-    }
-    String columns =
-        Sql.each(table.getColumns(), column -> column.getColumnName() + " " + type(column));
-    String staged = "generated_" + name;
-    TestSql.execute(
-        "create table %s (%s); copy %s from %s (delimiter '|', header false, auto_detect false)"
-            .formatted(staged, columns, staged, Sql.text(text.toString())));
-    TestTable.define(lake.resolve(name), columns)
+    int files =
+        ORDER_KEYS.containsKey(name)
+            ? (int) Math.ceil((double) ordersAt(scale) / ORDERS_IN_A_FILE)
+            : 1;
+    Path text = Trees.make(lake).resolve(name + ".tbl");
+    String rows =
+        "from read_csv(%s, delim = '|', header = false, auto_detect = false, columns = {%s})"
+            .formatted(
+                Sql.text(text.toString()),
+                Sql.each(
+                    table.getColumns(),
+                    column -> column.getColumnName() + ": " + Sql.text(type(column))));
+    TestTable.define(
+            lake.resolve(name),
+            Sql.each(table.getColumns(), column -> column.getColumnName() + " " + type(column)))
         .changeFeed(true)
         .create(
             commit -> {
-              if (ORDER_KEYS.containsKey(name)) {
-                appendOrders(commit, staged, ORDER_KEYS.get(name), 0, orders);
-              } else {
-                commit.append("from " + staged);
+              for (int file = 1; file <= files; file++) {
+                write(table.getColumns(), table.createGenerator(scale, file, files), text);
+                commit.append(rows);
               }
             });
-    TestSql.execute("drop table " + staged);
-    Files.delete(text);
+    Trees.delete(text);
+  }
+
+  private static <E extends TpchEntity> void write(
+      List<TpchColumn<E>> columns, Iterable<E> rows, Path file) {
+    try (Writer writer = Files.newBufferedWriter(file)) {
+      for (E row : rows) {
+        StringJoiner line = new StringJoiner("|", "", "\n");
+        columns.forEach(column -> line.add(text(column, row)));
+        writer.write(line.toString());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The generator's own lines take several times as long to format. */
+  private static <E extends TpchEntity> String text(TpchColumn<E> column, E row) {
+    return switch (column.getType().getBase()) {
+      case IDENTIFIER -> Long.toString(column.getIdentifier(row));
+      case INTEGER -> Integer.toString(column.getInteger(row));
+      case DATE -> LocalDate.ofEpochDay(column.getDate(row)).toString();
+      case DOUBLE -> BigDecimal.valueOf(Math.round(100 * column.getDouble(row)), 2).toString();
+      case VARCHAR -> column.getString(row);
+    };
   }
 
   /** Appends the rows of the orders that come after one place in key order, up to another. */
