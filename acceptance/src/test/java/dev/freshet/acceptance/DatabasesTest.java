@@ -3,8 +3,11 @@ package dev.freshet.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.freshet.Cursor;
 import dev.freshet.Extract;
 import dev.freshet.Intervals;
+import dev.freshet.Pipeline;
+import dev.freshet.Source;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -241,6 +244,49 @@ class DatabasesTest extends ExtractLoads {
         "freshet",
         "login");
     assertRefused(() -> load(Extract.jdbc(url, "freshet", null, "select 1")), "login");
+  }
+
+  /** Declaring the first release's types leaves the target and the record that it wrote. */
+  @ParameterizedTest
+  @CsvSource({
+    "sqlite, integer, 7, integer, 7",
+    "sqlite, smallint, 7, smallint, 7",
+    "sqlite, 'decimal(10,2)', 7, integer, 7",
+    "sqlite, real, 0.5, float, 0.5",
+    "mariadb, timestamp null, 2024-05-06 10:30, timestamp, 2024-05-06 10:30:00",
+    "mysql, timestamp null, 2024-05-06 10:30, timestamp, 2024-05-06 10:30:00",
+    "mariadb, tinyint(1), 5, boolean, true",
+    "mysql, tinyint(1), 5, boolean, true",
+    "mysql, year, 2024, date, 2024-01-01"
+  })
+  void aColumnKeepsTheTypeThatTheFirstReleaseGaveIt(
+      String driver, String type, String value, String former, String stored) throws SQLException {
+    use(
+        driver,
+        "create table t (id bigint, v " + type + ")",
+        "insert into t values (1, '" + value + "')");
+    run(define(query("select * from t").column("v", former)).strategy("scd2").key("id").build());
+    execute("insert into t values (2, '" + value + "')");
+
+    run(define(query("select * from t")).strategy("scd2").key("id").build());
+    assertThat(rows("id, v, _valid_to"))
+        .containsExactly("1|" + stored + "|null", "2|" + stored + "|null");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"postgresql", "mariadb", "mysql", "sqlite"})
+  void aQueryMayEndInASemicolonAndComments(String driver) throws SQLException {
+    use(driver, "create table t (id int)", "insert into t values (1)");
+    for (String end : List.of(" -- all", "; -- that's all;", ";\n/* isn't it? */ ;\n-- :from\n")) {
+      Extract extract = query("select id, '; --' as s from t" + end);
+      load(extract);
+      Pipeline following =
+          define(extract).source(Source.of(extract).cursor(Cursor.on("id"))).key("id").build();
+      freshet.rebuild(following);
+      execute("insert into t select max(id) + 1 from t");
+      assertThat(freshet.run(following).rowsInserted()).isEqualTo(1);
+      assertThat(rows("s")).containsOnly("; --");
+    }
   }
 
   @Test

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Types;
 import dev.freshet.internal.input.changes.Layout;
+import dev.freshet.internal.input.extract.spec.ExtractSpec;
+import dev.freshet.internal.input.extract.spec.Origin;
 import dev.freshet.internal.input.increment.CursorMark;
 import dev.freshet.internal.table.Json;
 import dev.freshet.internal.table.Snapshot;
@@ -85,9 +87,14 @@ public record Pin(
     return !tableId.isEmpty();
   }
 
-  /** The types that a text extract must keep. */
-  public List<Field> fixedTypes() {
-    return isText ? fields : List.of();
+  /**
+   * The types that bind the next extract. A folder's name is text, whatever the files below it are,
+   * and a database's columns may have the types of an earlier release.
+   */
+  List<Field> fixedTypes(ExtractSpec next) {
+    boolean isDatabase =
+        next.origin() instanceof Origin.Jdbc || next.origin() instanceof Origin.Result;
+    return isText || isDatabase || next.hasPathColumns() ? fields : List.of();
   }
 
   /** An extract's columns, as a copy of it stores them. */

@@ -278,7 +278,7 @@ public final class Pinner {
           // The types of folders' values must be found over all files at once.
           if (remote.isPresent() && name.equals(Inputs.SOURCE) && !extract.hasPathColumns()) {
             journal.begin("extract");
-            return remote.get().fetch(extract, earlier.fixedTypes(), window);
+            return remote.get().fetch(extract, earlier.fixedTypes(extract), window);
           }
           Delivery delivery = deliver(extract, earlier, window);
           return new Fetched(
@@ -298,9 +298,8 @@ public final class Pinner {
 
   private Delivery deliver(ExtractSpec extract, Pin earlier, Optional<Window> window) {
     journal.begin("extract");
-    // A folder's name is text, whatever the files below it are.
-    List<Field> fixedTypes = extract.hasPathColumns() ? earlier.fields() : earlier.fixedTypes();
-    Delivery delivery = extracts.fetch(scans.session(), extract, fixedTypes, window);
+    Delivery delivery =
+        extracts.fetch(scans.session(), extract, earlier.fixedTypes(extract), window);
     deliveries.add(delivery);
     delivery.warnings().forEach(journal::warn);
     journal.read(delivery.bytesRead());

@@ -65,6 +65,16 @@ enum Dialect {
         meta.getScale(column));
   }
 
+  /** The type that the first release gave a column. */
+  ColumnType formerTypeOf(ResultSetMetaData meta, int column) throws SQLException {
+    String name = String.valueOf(meta.getColumnTypeName(column)).toLowerCase(Locale.ROOT);
+    if (this == MYSQL && name.startsWith("tinyint")) {
+      // It left the drivers to take a tinyint(1) for a flag.
+      return Primitive.BOOLEAN;
+    }
+    return name.equals("money") ? Primitive.STRING : UNTRIED.typeOf(meta, column);
+  }
+
   /** Anything that Delta has no type for, such as a time of day or a UUID, is its text. */
   ColumnType typeOf(int code, @Nullable String typeName, int precision, int scale) {
     String name = Objects.requireNonNullElse(typeName, "").toLowerCase(Locale.ROOT);

@@ -130,11 +130,6 @@ public final class JdbcQuery {
   private TypedRows read(Connection connection) throws SQLException {
     Dialect dialect = Dialect.of(connection, request);
     NamedQuery query = NamedQuery.parse(origin.query(), request, dialect).since(connection);
-    if (!dialect.toUtc.isEmpty()) {
-      try (Statement statement = connection.createStatement()) {
-        statement.execute(dialect.toUtc);
-      }
-    }
     // PostgreSQL streams only within a transaction, and MySQL's driver only at this fetch size.
     if (connection.getMetaData().getDatabaseProductName().matches("PostgreSQL|Redshift")) {
       connection.setAutoCommit(false);
@@ -144,14 +139,15 @@ public final class JdbcQuery {
       statement.setFetchSize(rowByRow ? Integer.MIN_VALUE : FETCH_ROWS);
       Thread watcher = start(() -> watch(connection, statement));
       try {
-        if (request.interval().isPresent()) {
-          query.bind(statement, request.interval().get());
+        Typing typing = Typing.of(request, dialect, statement);
+        if (typing.inUtc() && !dialect.toUtc.isEmpty()) {
+          try (Statement setting = connection.createStatement()) {
+            setting.execute(dialect.toUtc);
+          }
         }
-        query.bindSince(statement);
+        query.bind(statement, typing);
         try (ResultSet result = statement.executeQuery()) {
-          TypedRows rows =
-              new ResultSets(request, dialect)
-                  .copy(result, true, () -> heardAt = System.nanoTime());
+          TypedRows rows = new ResultSets(typing).copy(result, () -> heardAt = System.nanoTime());
           // A driver may end a cancelled result as if it were complete.
           if (timedOut || caller.isInterrupted()) {
             throw new SQLException("cancelled");

@@ -64,7 +64,7 @@ record NamedQuery(String sql, List<String> names, FetchRequest request, Dialect 
         token.appendReplacement(sql, "??");
       }
     }
-    return new NamedQuery(token.appendTail(sql).toString(), names, request, dialect);
+    return new NamedQuery(unterminated(token.appendTail(sql).toString()), names, request, dialect);
   }
 
   /** This query, cut to the rows from a cursor's value on if one is given. */
@@ -76,11 +76,18 @@ record NamedQuery(String sql, List<String> names, FetchRequest request, Dialect 
     String quote = connection.getMetaData().getIdentifierQuoteString().strip();
     String recent =
         "select * from (\n%s\n) freshet_rows where %s >= ?"
-            .formatted(unterminated(), quote + column.get().replace(quote, quote + quote) + quote);
+            .formatted(sql, quote + column.get().replace(quote, quote + quote) + quote);
     return new NamedQuery(recent, names, request, dialect);
   }
 
-  void bindSince(PreparedStatement statement) throws SQLException {
+  void bind(PreparedStatement statement, Typing typing) throws SQLException {
+    if (request.interval().isPresent()) {
+      bindInterval(statement, typing, request.interval().get());
+    }
+    bindSince(statement, typing);
+  }
+
+  private void bindSince(PreparedStatement statement, Typing typing) throws SQLException {
     CursorValue since = request.spec().get(Setting.SINCE).map(CursorValue::new).orElse(null);
     if (since == null) {
       return;
@@ -90,7 +97,7 @@ record NamedQuery(String sql, List<String> names, FetchRequest request, Dialect 
           1,
           edge(
               since.time(),
-              typeOf(statement, 1, request.spec().get(Setting.CURSOR).orElseThrow())));
+              typeOf(statement, typing, 1, request.spec().get(Setting.CURSOR).orElseThrow())));
     } else if (since.text().matches("-?[0-9]{1,18}")) {
       // Against a decimal, an index of whole numbers would go unused.
       statement.setLong(1, since.number().longValueExact());
@@ -99,18 +106,32 @@ record NamedQuery(String sql, List<String> names, FetchRequest request, Dialect 
     }
   }
 
-  /** Without a closing semicolon, which comments may follow. */
-  private String unterminated() {
-    return sql.replaceFirst("(?s);(\\s|;|--[^\\n']*+|/\\*.*?\\*/)*+$", "");
+  /** Without a closing semicolon. A driver may take the comments after one for a second query. */
+  private static String unterminated(String sql) {
+    Matcher token = TOKEN.matcher(sql);
+    StringBuilder bare = new StringBuilder(sql);
+    while (token.find()) {
+      if (token.group().startsWith("--") || token.group().startsWith("/*")) {
+        bare.replace(token.start(), token.end(), " ".repeat(token.group().length()));
+      }
+    }
+    int end = bare.length();
+    int cut = end;
+    for (; end > 0 && (bare.charAt(end - 1) == ';' || bare.charAt(end - 1) <= ' '); end--) {
+      cut = bare.charAt(end - 1) == ';' ? end - 1 : cut;
+    }
+    return sql.substring(0, cut);
   }
 
-  void bind(PreparedStatement statement, Interval interval) throws SQLException {
+  private void bindInterval(PreparedStatement statement, Typing typing, Interval interval)
+      throws SQLException {
     Map<String, String> scope = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     scope.putAll(interval.scope());
     for (int mark = 1; mark <= names.size(); mark++) {
       String name = names.get(mark - 1);
       String value = scope.get(name);
-      ColumnType type = typeOf(statement, mark, value == null ? request.timeColumn() : name);
+      ColumnType type =
+          typeOf(statement, typing, mark, value == null ? request.timeColumn() : name);
       if (value == null) {
         statement.setObject(
             mark, edge(name.equals("from") ? interval.from() : interval.until(), type));
@@ -156,25 +177,25 @@ record NamedQuery(String sql, List<String> names, FetchRequest request, Dialect 
   }
 
   /** What the database expects at the mark, else the type of the column that it stands for. */
-  private ColumnType typeOf(PreparedStatement statement, int mark, String column) {
+  private ColumnType typeOf(PreparedStatement statement, Typing typing, int mark, String column) {
     try {
       ParameterMetaData marks = statement.getParameterMetaData();
       ColumnType type =
           dialect.typeOf(marks.getParameterType(mark), marks.getParameterTypeName(mark), 0, 0);
       return type == Primitive.STRING || dialect == Dialect.MYSQL
-          ? typeOfColumn(statement, column)
+          ? typeOfColumn(statement, typing, column)
           : type;
     } catch (SQLException | RuntimeException e) {
-      return typeOfColumn(statement, column);
+      return typeOfColumn(statement, typing, column);
     }
   }
 
-  private ColumnType typeOfColumn(PreparedStatement statement, String column) {
+  private ColumnType typeOfColumn(PreparedStatement statement, Typing typing, String column) {
     try {
       ResultSetMetaData meta = statement.getMetaData();
       for (int i = 1; meta != null && i <= meta.getColumnCount(); i++) {
         if (meta.getColumnLabel(i).equalsIgnoreCase(column)) {
-          return dialect.typeOf(meta, i);
+          return typing.typeOf(meta, i);
         }
       }
       return Primitive.STRING;

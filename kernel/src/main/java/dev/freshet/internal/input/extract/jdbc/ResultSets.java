@@ -25,7 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -46,45 +46,52 @@ public final class ResultSets {
           OffsetDateTime.MIN,
           "-infinity");
   private static final Pattern ZERO_DATE = Pattern.compile("\\d{4}-(00-\\d\\d|\\d\\d-00)");
+  private static final String ZERO_DATES =
+      "has dates with a zero month or day, which became null. To keep them, give it the type varchar in 'columns'.";
+  private static final String WALL_TIMES =
+      "has wall times of the session's zone. For instants, read it with Extract.jdbc or 'jdbc', as a timestamptz.";
+  private static final String FLAGS =
+      "is a boolean, and has numbers other than 0 and 1, which became true. To keep them, select it a second time under another name.";
 
   private final FetchRequest request;
   private final Dialect dialect;
-  private final Set<Integer> zeroDates = new TreeSet<>();
+  private final Typing typing;
+
+  /** What has become of some values, by their column. */
+  private final Map<Integer, String> changes = new TreeMap<>();
+
+  private final Set<Integer> flags = new HashSet<>();
   private boolean hasJavaTime = true;
 
-  ResultSets(FetchRequest request, Dialect dialect) {
-    this.request = request;
-    this.dialect = dialect;
+  ResultSets(Typing typing) {
+    this.request = typing.request();
+    this.dialect = typing.dialect();
+    this.typing = typing;
   }
 
   public static TypedRows read(FetchRequest request, Origin.Result origin) {
     ResultSet result = origin.result().take(origin);
     try {
       Statement statement = result.getStatement();
-      return new ResultSets(
-              request, Dialect.of(statement == null ? null : statement.getConnection(), request))
-          .copy(result, false, () -> {});
+      Dialect dialect = Dialect.of(statement == null ? null : statement.getConnection(), request);
+      return new ResultSets(new Typing(request, dialect, false)).copy(result, () -> {});
     } catch (SQLException e) {
       throw ExtractErrors.thrownBy(origin, e);
     }
   }
 
-  /** Copies the rows of a session whose zone is UTC, or else is not known. */
-  TypedRows copy(ResultSet result, boolean inUtc, Runnable afterEachRow) throws SQLException {
+  TypedRows copy(ResultSet result, Runnable afterEachRow) throws SQLException {
     ResultSetMetaData meta = result.getMetaData();
     List<ColumnType> types = new ArrayList<>();
     List<Field> fields = new ArrayList<>();
     Set<String> assumed = new HashSet<>();
     for (int column = 1; column <= meta.getColumnCount(); column++) {
       String name = meta.getColumnLabel(column);
-      ColumnType type = dialect.typeOf(meta, column);
-      if (dialect == Dialect.MYSQL && type == Primitive.TIMESTAMP && !inUtc) {
-        type = Primitive.TIMESTAMP_NTZ;
-        request.warn(
-            new Warning(
-                "VALUE_CHANGED",
-                "column '%s' has wall times of the session's zone, which a ResultSet does not tell. For instants, use Extract.jdbc."
-                    .formatted(name)));
+      ColumnType type = typing.typeOf(meta, column);
+      if (type == Primitive.TIMESTAMP_NTZ && dialect.typeOf(meta, column) == Primitive.TIMESTAMP) {
+        changes.put(column, WALL_TIMES);
+      } else if (type == Primitive.BOOLEAN && dialect.typeOf(meta, column) == Primitive.SHORT) {
+        flags.add(column);
       }
       if (type.sql().startsWith(Dialect.ANY_NUMBER.sql())) {
         assumed.add(name);
@@ -106,13 +113,12 @@ public final class ResultSets {
         sink.add(row);
         afterEachRow.run();
       }
-      for (int column : zeroDates) {
-        request.warn(
-            new Warning(
-                "VALUE_CHANGED",
-                "column '%s' has dates with a zero month or day, which became null. To keep them, give it the type varchar in 'columns'."
-                    .formatted(fields.get(column - 1).name())));
-      }
+      changes.forEach(
+          (column, change) ->
+              request.warn(
+                  new Warning(
+                      "VALUE_CHANGED",
+                      "column '" + fields.get(column - 1).name() + "' " + change)));
       return sink.finish(assumed);
     }
   }
@@ -138,6 +144,10 @@ public final class ResultSets {
     } else if (dialect == Dialect.MYSQL && (type == Primitive.SHORT || type == Primitive.BOOLEAN)) {
       // As objects, a tinyint(1) is a flag and a year is a date.
       short number = result.getShort(column);
+      if (flags.contains(column) && number != 0 && number != 1) {
+        changes.put(column, FLAGS);
+        return true;
+      }
       return result.wasNull() ? null : number;
     }
     return result.getObject(column);
@@ -165,7 +175,7 @@ public final class ResultSets {
       text = e.getMessage();
     }
     if (text != null && ZERO_DATE.matcher(text).find()) {
-      zeroDates.add(column);
+      changes.put(column, ZERO_DATES);
       return null;
     }
     Object time = time(result, column, type == Primitive.DATE ? type : Primitive.TIMESTAMP_NTZ);
