@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What to read, the SQL to run over it, and how to store the result. Immutable. */
@@ -30,6 +31,7 @@ public final class Pipeline implements Serializable {
   private final Refresh refresh;
   private final List<String> key;
   private final List<String> ignoreColumns;
+  private final List<String> droppedColumns;
   private final List<Check> checks;
   private final Map<String, Object> options;
   private final @Nullable Intervals intervals;
@@ -49,13 +51,14 @@ public final class Pipeline implements Serializable {
     this.refresh = builder.refresh;
     this.key = builder.key;
     this.ignoreColumns = builder.ignoreColumns;
+    this.droppedColumns = List.of();
     this.checks = List.copyOf(builder.checks);
     this.options = Collections.unmodifiableMap(new LinkedHashMap<>(builder.options));
     this.intervals = builder.intervals;
     this.origins = Map.copyOf(builder.origins);
   }
 
-  private Pipeline(Pipeline other, String sql, List<String> ignoreColumns) {
+  private Pipeline(Pipeline other, String sql, List<String> dropped) {
     this.name = other.name;
     this.source = other.source;
     this.lookups = other.lookups;
@@ -65,7 +68,8 @@ public final class Pipeline implements Serializable {
     this.strategy = other.strategy;
     this.refresh = other.refresh;
     this.key = other.key;
-    this.ignoreColumns = List.copyOf(ignoreColumns);
+    this.ignoreColumns = Stream.concat(other.ignoreColumns.stream(), dropped.stream()).toList();
+    this.droppedColumns = List.copyOf(dropped);
     this.checks = other.checks;
     this.options = other.options;
     this.intervals = other.intervals;
@@ -219,9 +223,14 @@ public final class Pipeline implements Serializable {
     return Optional.ofNullable(origins.get(field));
   }
 
-  /** The same pipeline with other SQL, and the columns to ignore in its output. */
-  public Pipeline withSql(String sql, List<String> ignoreColumns) {
-    return new Pipeline(this, sql, ignoreColumns);
+  /** The same pipeline with other SQL, whose null in each dropped column counts for no change. */
+  public Pipeline withSql(String sql, List<String> droppedColumns) {
+    return new Pipeline(this, sql, droppedColumns);
+  }
+
+  /** The ignored columns that {@link #withSql} added. */
+  public List<String> droppedColumns() {
+    return droppedColumns;
   }
 
   @Override

@@ -16,21 +16,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** An error's remedy is applied as its message gives it, and the next call succeeds. */
+/** Ordinary events that a pipeline must get past, beyond the table in {@link NoDeadEndsTest}. */
 class RemediesTest extends SourceAndTarget {
   private static final RunOptions ACCEPT = RunOptions.defaults().acceptChange();
-
-  @Test
-  void aHistoryGetsPastABadRowThatTheSourceHasLost() {
-    createSource("(1, '1')");
-    Pipeline history = copy().strategy("scd2").sql("select id, v::int as n from source").build();
-    freshet.run(history);
-    source.append("(2, 'n/a')").delete("id = 2").update("v = '5'", "id = 1");
-    assertRefused(ErrorCode.SQL_FAILED, () -> freshet.run(history))
-        .hasMessageContainingAll("n/a", "--accept-change");
-    freshet.run(history, ACCEPT);
-    assertThat(target.rows("id, n, _valid_to is null")).containsExactly("1|1|false", "1|5|true");
-  }
 
   @ParameterizedTest
   @ValueSource(strings = {"merge", "scd2"})
@@ -50,17 +38,6 @@ class RemediesTest extends SourceAndTarget {
     freshet.run(events, ACCEPT);
     assertThat(target.rows("id, v, tier")).containsExactly("1|a|basic");
     assertThat(counts(freshet.run(events))).isEqualTo("+0 ~0 -0");
-  }
-
-  @Test
-  void verifySaysThatTheRecordedVersionHasExpired() {
-    createSource("(1, 'a'), (2, 'b')");
-    run();
-    source.compact().update("v = 'c'", "id = 1").vacuum();
-    assertRefused(ErrorCode.HISTORY_GONE, () -> freshet.verify(copy().build()))
-        .hasMessageContainingAll("has expired", "Run the pipeline first");
-    run();
-    assertThat(freshet.verify(copy().build()).matches()).isTrue();
   }
 
   @Test

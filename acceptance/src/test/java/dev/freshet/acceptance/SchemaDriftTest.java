@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A target that evolves follows its source's columns, and keeps its history. */
@@ -75,6 +76,41 @@ class SchemaDriftTest extends SourceAndTarget {
     assertThat(target.query("select " + HISTORY + " from t where id = 2"))
         .containsExactly("2|20|b|false", "2|20|null|true");
     assertThat(freshet.verify(history.build()).matches()).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"delta, false", "delta, true", "csv, false", "csv, true"})
+  void versionsThatDifferOnlyInADroppedColumnStayApart(String kind, boolean isDated)
+      throws IOException {
+    Path file = folder.resolve("events.csv");
+    Pipeline.Builder history = pipeline("scd2").option("sequence_by", "seq");
+    if (isDated) {
+      history.sql("select *, seq * 10 as day from source").option("valid_from", "day");
+    }
+    if (kind.equals("csv")) {
+      history.source(Source.of(Extract.files(file.toString())));
+    }
+    defineSource("id int, seq int, n int, note varchar")
+        .columnMapping()
+        .create(
+            commit ->
+                commit.append(
+                    "(1, 1, 5, 'a'), (1, 2, 5, 'b'), (1, 3, 5, 'b'), (1, 4, 5, null), (1, 5, 5, 'c')"));
+    String export = "copy (from %s) to " + Sql.text(file.toString());
+    TestSql.execute(export.formatted(source.relation()));
+    run(history);
+
+    source
+        .commit(commit -> commit.dropColumn("note"))
+        .append("(1, 6, 5), (1, 7, 8), (1, 8, 5)")
+        .compact()
+        .vacuum();
+    TestSql.execute(export.formatted(source.relation()));
+    run(history);
+    List<String> versions = List.of("1|5|a", "2|5|b", "4|5|null", "5|5|c", "7|8|null", "8|5|null");
+    assertThat(target.rows("seq, n, note")).isEqualTo(versions);
+    assertThat(freshet.verify(history.build()).matches()).isTrue();
+    assertThat(counts(freshet.rebuild(history.build()))).isEqualTo("+0 ~0 -0");
   }
 
   @Test

@@ -23,7 +23,9 @@ final class RebuildCommand extends PipelineCommand {
 
   @Mixin AsOfOption asOf = new AsOfOption();
 
-  @Option(names = "--accept-change", description = "Go on past SOURCE_SHRANK.")
+  @Option(
+      names = "--accept-change",
+      description = "Go on past SOURCE_SHRANK, and keep a history that a rebuild would erase.")
   boolean acceptChange;
 
   @Option(

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -252,7 +253,24 @@ class ShardingTest {
 
     assertThatThrownBy(() -> SPARK.run(pipeline))
         .hasMessageStartingWith("NOT_DISTRIBUTABLE")
-        .hasMessageContaining("the caller's rows");
+        .hasMessageContainingAll("the caller's rows", "Freshet.open()");
+    assertThat(EMBEDDED.run(pipeline).rowsInserted()).isEqualTo(1);
+  }
+
+  @Test
+  void aJobThatWasLostIsRunAgain() {
+    Pipeline history = merge(Source.delta(source().location())).strategy("scd2").build();
+    SparkContext context = LocalSpark.SESSION.sparkContext();
+    context.cancelJobGroupAndFutureJobs("lost");
+    context.setJobGroup("lost", "Its jobs are cancelled.", false);
+    try {
+      assertThatThrownBy(() -> SPARK.run(history))
+          .hasMessageStartingWith("CLUSTER_FAILED")
+          .hasMessageContaining("run again");
+    } finally {
+      context.clearJobGroup();
+    }
+    assertThat(SPARK.run(history).rowsInserted()).isEqualTo(300);
   }
 
   @Test

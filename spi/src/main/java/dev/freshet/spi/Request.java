@@ -29,6 +29,14 @@ public interface Request {
   /** The output less {@code ignore_columns}: what decides whether two rows are the same. */
   List<Column> compared();
 
+  /**
+   * The output columns that the SQL no longer gives and an evolving target keeps. They are null in
+   * every load, and not among {@link #compared()}.
+   */
+  default List<Column> dropped() {
+    return List.of();
+  }
+
   /** The key columns, spelled as in {@link #output()}. Empty if the pipeline has no key. */
   List<Column> key();
 

@@ -74,12 +74,16 @@ public final class Append implements Strategy {
         return Plan.of(Edit.none().adding(Relations.query(load.rows())));
       }
       Edit edit = load.difference(load.target().all(), load.rows(), request.compared());
-      return policy != OnSourceDelete.IGNORE
-          ? Plan.of(edit)
-          : Plan.of(edit)
-              .guardedBy(
-                  Guards.nothingErased(
-                      Relations.removedBy(edit, load.target().all()), Requests.identity(request)));
+      if (policy != OnSourceDelete.IGNORE) {
+        return Plan.of(edit);
+      }
+      if (load.acceptsChange()) {
+        return Plan.of(edit.additions().map(Edit.none()::adding).orElse(Edit.none()));
+      }
+      return Plan.of(edit)
+          .guardedBy(
+              Guards.nothingErased(
+                  Relations.removedBy(edit, load.target().all()), Requests.identity(request)));
     }
 
     private Plan changes(Load load) {

@@ -25,6 +25,7 @@ final class DatedHistory implements Binding {
   private final Keyed keyed;
   private final boolean followsCommits;
   private final Column date;
+  private final DroppedValues dropped;
   private final Events events;
   private final Validity validity;
 
@@ -32,7 +33,8 @@ final class DatedHistory implements Binding {
     this.followsCommits = options.sequence().contains(Keyed.COMMIT);
     this.keyed = options.withCommitAsColumn();
     this.date = date;
-    this.events = new Events(keyed, keyed.compared());
+    this.dropped = new DroppedValues(keyed);
+    this.events = new Events(keyed, dropped.telling());
     this.validity = new Validity(keyed, date.type());
   }
 
@@ -81,7 +83,13 @@ final class DatedHistory implements Binding {
             load,
             rows,
             Relations.where(load.target().all(), Validity.CURRENT))
-        .guardedBy(validity.explained(load, stored, Relations.union(all, known), date));
+        .guardedBy(
+            validity.explained(
+                load,
+                stored,
+                Relations.union(all, known),
+                date,
+                "If the source still has their events, run 'rebuild' to record them. Otherwise load into a new target."));
   }
 
   @Override
@@ -94,7 +102,9 @@ final class DatedHistory implements Binding {
   }
 
   private String read(Load load) {
-    return events.read(load, followsCommits ? Keyed.withCommitVersion(load) : load.rows());
+    String rows = followsCommits ? Keyed.withCommitVersion(load) : load.rows();
+    return events.read(
+        load, dropped.fromEvents(load.state(STATE), dropped.fromVersions(load, rows, date)));
   }
 
   /** Each settled event with its values, from the load if that has them, else from the state. */
@@ -114,7 +124,7 @@ final class DatedHistory implements Binding {
   }
 
   private String versions(String dated) {
-    List<Column> values = new ArrayList<>(keyed.compared());
+    List<Column> values = new ArrayList<>(dropped.telling());
     values.removeAll(keyed.sequence());
     values.remove(date);
     String points =

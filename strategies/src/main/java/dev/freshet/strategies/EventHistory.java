@@ -21,6 +21,7 @@ final class EventHistory implements Binding {
   private final Keyed keyed;
   private final List<Column> key;
   private final Column sequence;
+  private final DroppedValues dropped;
   private final Events events;
   private final Validity validity;
 
@@ -28,9 +29,10 @@ final class EventHistory implements Binding {
     this.keyed = options.withCommitAsColumn();
     this.sequence = keyed.sequence().get(0);
     this.key = keyed.key();
+    this.dropped = new DroppedValues(keyed);
     this.events =
         new Events(
-            keyed, keyed.compared().stream().filter(column -> !column.equals(sequence)).toList());
+            keyed, dropped.telling().stream().filter(column -> !column.equals(sequence)).toList());
     this.validity = new Validity(keyed, sequence.type());
   }
 
@@ -49,7 +51,9 @@ final class EventHistory implements Binding {
     String before = state.all();
     String stored = load.target().all();
     String touched = rows;
-    if (!load.isRebuild() && !(state.isEmpty() && load.target().isEmpty())) {
+    boolean adopts = load.acceptsChange() && !load.isRebuild();
+    boolean meetsAll = load.isRebuild() || (state.isEmpty() && (adopts || load.target().isEmpty()));
+    if (!meetsAll) {
       String news =
           load.kind() == Load.Kind.WHOLE
               ? Relations.lacking(rows, state.all(), events.identity())
@@ -59,7 +63,10 @@ final class EventHistory implements Binding {
       stored = Relations.fetch(load.target(), keys);
       touched = Relations.matching(rows, keys, key);
     }
-    String known = Relations.where(before, String.valueOf(!load.isRebuild()));
+    String known =
+        adopts
+            ? withImplied(before, stored)
+            : Relations.where(before, String.valueOf(!load.isRebuild()));
     String settled = events.settle(load, events.known(load, known), touched);
     Plan plan =
         Plan.of(
@@ -75,7 +82,12 @@ final class EventHistory implements Binding {
             rows,
             Relations.where(load.target().all(), Validity.CURRENT));
     return plan.guardedBy(
-        validity.explained(load, stored, load.isRebuild() ? rows : settled, sequence));
+        validity.explained(
+            load,
+            stored,
+            load.isRebuild() ? rows : settled,
+            sequence,
+            "Run 'run --accept-change' to take their ends for events, or load into a new target."));
   }
 
   @Override
@@ -90,7 +102,26 @@ final class EventHistory implements Binding {
   }
 
   private String read(Load load) {
-    return events.read(load, followsCommits() ? Keyed.withCommitVersion(load) : load.rows());
+    String rows = followsCommits() ? Keyed.withCommitVersion(load) : load.rows();
+    return events.read(load, dropped.fromVersions(load, rows, sequence));
+  }
+
+  /** The known events, and those that began or ended a stored version without being recorded. */
+  private String withImplied(String known, String stored) {
+    String implied =
+        Sql.of(
+                """
+                (select {key}, _valid_from as {sequence}, {hash} as _fr_hash, false as _fr_deletes from {stored}
+                 union all
+                 select {key}, _valid_to, '', true from {stored}
+                 qualify _valid_to is not null
+                   and _valid_to is distinct from lead(_valid_from) over (partition by {key} order by _valid_from))""")
+            .with("key", Sql.names(key))
+            .with("sequence", sequence.quoted())
+            .with("hash", RowHash.of(events.hashed()))
+            .with("stored", stored)
+            .build();
+    return Relations.union(known, Relations.lacking(implied, known, events.place()));
   }
 
   /**

@@ -19,7 +19,7 @@ final class Guards {
             .with("rows", distinctRows)
             .build(),
         "keys with more than one row",
-        "Add a column to 'key', or set options.sequence_by to the column that says which row is the newest.");
+        "Remove the wrong row from the source, add a column to 'key', or set options.sequence_by to the column that says which row is the newest. For scd2, a sequence needs a new target.");
   }
 
   static Guard nothingRemoved(String removed, List<Column> shown) {
@@ -36,7 +36,7 @@ final class Guards {
         ErrorCode.REBUILD_REFUSED,
         "select " + Sql.names(shown) + " from " + erased,
         "rows of history that the source no longer has, which a rebuild would erase",
-        "Run with --accept-change to keep them and go on, or load into a new target.");
+        "Run 'rebuild --accept-change' to keep them and add what the source has now, or load into a new target.");
   }
 
   /** A rule that {@code verify} checks on stored history. */

@@ -81,7 +81,7 @@ record Validity(Keyed keyed, ColumnType type) {
    * The rule that each stored version begins and ends at an event. A target that was taken over has
    * versions whose events the state never saw.
    */
-  Guard explained(Load load, String stored, String events, Column date) {
+  Guard explained(Load load, String stored, String events, Column date, String remedy) {
     String ends =
         "(select "
             + Sql.names(range())
@@ -99,7 +99,7 @@ record Validity(Keyed keyed, ColumnType type) {
             ErrorCode.TARGET_CHANGED,
             "select " + Sql.names(range()) + " from " + unexplained,
             "versions that no recorded event accounts for",
-            "Rebuild the pipeline, so that it records the source's events, or load into a new target.");
+            remedy);
   }
 
   /** Compares the target with the versions that a log's events call for. */

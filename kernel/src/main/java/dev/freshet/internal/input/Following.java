@@ -105,7 +105,7 @@ public record Following(
       throw new FreshetException(
           ErrorCode.HISTORY_GONE,
           pipeline + " cannot go on: " + reason + ".",
-          "Nothing was written. Run 'rebuild' to compare the target with the source as it is now.");
+          "Nothing was written. Run 'rebuild' to compare the target with the source as it is now, with --accept-change to keep rows that the source no longer has in a history.");
     }
     return Advance.Resync.forced(reason);
   }

@@ -23,7 +23,10 @@ public record ShrinkGuard(Pipeline pipeline, boolean isWaived) {
       throw new FreshetException(
           ErrorCode.SOURCE_SHRANK,
           "%s has %s rows in %s, where there were %s.".formatted(pipeline, now, what, before),
-          "Nothing was written. If the source is right, run once with --accept-change, or raise 'source.max_shrink'.");
+          "Nothing was written. If the source is right, run once with --accept-change, or "
+              + (now == 0
+                  ? "set 'source.max_shrink: 1' to let it be empty at any time."
+                  : "raise 'source.max_shrink'."));
     }
   }
 

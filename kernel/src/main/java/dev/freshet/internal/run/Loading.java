@@ -73,6 +73,12 @@ record Loading(
             stages.viewStates(step, target)));
   }
 
+  /** The same step of a rebuild, with the stored rows taken for a history to go on from. */
+  Loading keepingHistory() {
+    return new Loading(
+        stages, bound, step, target, stages.destination(bound, step, target, true), refresher);
+  }
+
   /**
    * Computes, plans and writes the rows, here or on the cluster.
    *

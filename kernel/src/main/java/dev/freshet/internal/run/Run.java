@@ -3,11 +3,9 @@ package dev.freshet.internal.run;
 import dev.freshet.Pipeline;
 import dev.freshet.RunReport.Mode;
 import dev.freshet.Warning;
-import dev.freshet.internal.duck.Failures;
 import dev.freshet.internal.engine.Engine;
-import dev.freshet.internal.input.Advance;
-import dev.freshet.internal.input.Following;
 import dev.freshet.internal.input.Inputs;
+import dev.freshet.internal.input.PastCommits;
 import dev.freshet.internal.run.Checking.Judged;
 import dev.freshet.internal.run.Loading.Staged;
 import dev.freshet.internal.run.Stages.Bound;
@@ -67,9 +65,11 @@ record Run(
     if (!step.hasRows()) {
       return commitWithoutRows(target, bound, step);
     }
-    Staged staged = stage(bound, step, target);
-    Judged judged = judge(staged);
-    return commit(target, bound, staged.loading().step(), staged.files(), judged);
+    try {
+      return write(bound, step, target);
+    } catch (FreshetException e) {
+      return write(bound, past(e, bound, step, target), target);
+    }
   }
 
   private TargetState open() {
@@ -90,24 +90,47 @@ record Run(
     return step;
   }
 
-  /** Stages the step's rows, or all rows where following the changes turns out to be no way. */
-  private Staged stage(Bound bound, Step step, TargetState target) {
-    Step whole;
-    try {
-      return load(bound, step, target);
-    } catch (BetterRecomputed e) {
-      whole = stages.stepper(target).recomputing(bound, e.reason());
-    } catch (FreshetException e) {
-      requireSkippable(e, bound.program(), step);
-      whole = stages.stepper(target).skipping(bound);
-    }
-    made.discard();
-    return load(bound, reported(bound, whole), target);
+  private boolean write(Bound bound, Step step, TargetState target) {
+    Staged staged = stage(bound, step, target);
+    Judged judged = judge(staged);
+    return commit(target, bound, staged.loading().step(), staged.files(), judged);
   }
 
-  private Staged load(Bound bound, Step step, TargetState target) {
+  /** The step that leaves out the commits which caused a failure, if the user has asked for it. */
+  private Step past(FreshetException failure, Bound bound, Step step, TargetState target) {
+    PastCommits.requireSkippable(
+        failure, bound.program().following(), step.advance(), goal.options().acceptsChange());
+    made.discard();
+    return reported(bound, stages.stepper(target).skipping(bound));
+  }
+
+  /**
+   * Stages the step's rows, or all rows where following the changes turns out to be no way. A
+   * rebuild that would erase history adds to it instead, if the user accepts that.
+   */
+  private Staged stage(Bound bound, Step step, TargetState target) {
     Loading loading = Loading.of(stages, bound, step, target);
-    Staged staged = loading.stage(new Checking(this, target, bound, step), made, writes);
+    try {
+      return load(loading);
+    } catch (BetterRecomputed e) {
+      made.discard();
+      Step whole = reported(bound, stages.stepper(target).recomputing(bound, e.reason()));
+      return load(Loading.of(stages, bound, whole, target));
+    } catch (FreshetException e) {
+      if (!e.code().equals(ErrorCode.REBUILD_REFUSED)
+          || !goal.options().acceptsChange()
+          || !bound.program().following().recomputes()) {
+        throw e;
+      }
+      made.discard();
+      return load(Loading.of(stages, bound, step, target).keepingHistory());
+    }
+  }
+
+  private Staged load(Loading loading) {
+    TargetState target = loading.target();
+    Step step = loading.step();
+    Staged staged = loading.stage(new Checking(this, target, loading.bound(), step), made, writes);
     report.changed(loading.refresher().changedRows(), step, staged.files());
     report.staged(staged.files(), target.files().size());
     return staged;
@@ -123,24 +146,6 @@ record Run(
     Judged judged = new Checking(this, target, bound, step).withoutRows();
     return (step.isIdle() && !bound.mustRecord() && !judged.isNews())
         || commit(target, bound, step, StagedFiles.NOTHING, judged);
-  }
-
-  /** A history reads every commit, so a bad row would stop it even after the source has lost it. */
-  private void requireSkippable(FreshetException failure, Program program, Step step) {
-    Following following = program.following();
-    if (!failure.code().equals(ErrorCode.SQL_FAILED)
-        || !(step.advance() instanceof Advance.Changes)
-        || !following.keepsCommitsApart()
-        || !following.resyncs()) {
-      throw failure;
-    }
-    if (!goal.options().acceptsChange()) {
-      throw new FreshetException(
-          ErrorCode.SQL_FAILED,
-          "the SQL failed: " + Failures.reason(failure),
-          "Nothing was committed. Fix the SQL or the rows that it fails on. Once the source is rid of them, 'run --accept-change' goes on from its present rows, without the versions in between.",
-          failure.getCause());
-    }
   }
 
   private boolean commit(

@@ -266,7 +266,8 @@ final class Stages implements AutoCloseable {
                       signature,
                       ownership,
                       goal.mustBeIntact(session, pipeline, target),
-                      goal.options());
+                      goal.options(),
+                      program.contract().has(Trait.KEEPS_HISTORY));
           case REBUILD -> {
             checks(target).admitRebuild(ownership.claim());
             yield true;
@@ -313,6 +314,11 @@ final class Stages implements AutoCloseable {
 
   /** The stored files that a step meets. */
   Destination destination(Bound bound, Step step, TargetState target) {
+    return destination(bound, step, target, false);
+  }
+
+  /** With {@code keepsHistory}, a rebuild goes on from the stored rows and each whole state. */
+  Destination destination(Bound bound, Step step, TargetState target, boolean keepsHistory) {
     Rewrite rewrite = bound.shape().rewrite();
     Definition definition = bound.shape().definition();
     boolean startsOver =
@@ -320,9 +326,11 @@ final class Stages implements AutoCloseable {
             && (step.advance().scope().isAll() || rewrite != Rewrite.NOTHING);
     Map<String, FileSet> states = new LinkedHashMap<>();
     for (Map.Entry<String, List<Column>> state : bound.program().states().entrySet()) {
-      List<DataFile> files = startsOver ? List.of() : target.stateFiles(state.getKey());
-      states.put(
-          state.getKey(), new FileSet(target.location(), Schema.of(state.getValue()), files));
+      FileSet stored =
+          new FileSet(
+              target.location(), Schema.of(state.getValue()), target.stateFiles(state.getKey()));
+      boolean isKept = keepsHistory ? checks(target).isWhole(stored) : !startsOver;
+      states.put(state.getKey(), isKept ? stored : stored.with(List.of()));
     }
     List<DataFile> files = rewrite == Rewrite.WHOLE_TABLE ? List.of() : target.files();
     return new Destination(
@@ -331,7 +339,7 @@ final class Stages implements AutoCloseable {
         scans.trusted(bound.ownership().scope(), definition.schema()),
         new FileSet(target.location(), definition.schema(), files),
         states,
-        goal.purpose().rebuilds()
+        (goal.purpose().rebuilds() && !keepsHistory)
             || ((step.mode() == Mode.RESYNC
                     || (step.mode() == Mode.CHANGES && step.startsOver(goal)))
                 && bound.program().keeping().resyncsByRebuilding()),

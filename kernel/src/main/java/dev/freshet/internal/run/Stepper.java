@@ -120,7 +120,7 @@ record Stepper(
   Step skipping(Bound bound) {
     return forced(
         bound,
-        Advance.Resync.forced("the SQL fails on a row of the commits since the last run"),
+        Advance.Resync.forced("the commits since the last run cannot all be loaded"),
         target.position());
   }
 

@@ -51,6 +51,11 @@ record BindRequest(
   }
 
   @Override
+  public List<Column> dropped() {
+    return columns(declared.droppedColumns(), "sql");
+  }
+
+  @Override
   public List<Column> key() {
     return columns(declared.key(), "key");
   }

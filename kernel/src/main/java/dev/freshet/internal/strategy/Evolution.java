@@ -57,7 +57,7 @@ public final class Evolution {
     }
     List<String> selected = new ArrayList<>();
     selected.add(casts.isEmpty() ? "*" : "* replace (" + String.join(", ", casts) + ")");
-    List<String> ignored = new ArrayList<>(stated.pipeline().ignoreColumns());
+    List<String> ignored = new ArrayList<>();
     for (Column column : dropped) {
       selected.add("null::" + column.type().sql() + " as " + column.quoted());
       if (keepsDroppedValues(stated)) {

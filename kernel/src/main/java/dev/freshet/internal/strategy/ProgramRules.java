@@ -1,9 +1,14 @@
 package dev.freshet.internal.strategy;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import dev.freshet.Intervals;
 import dev.freshet.Pipeline;
 import dev.freshet.Refresh;
+import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.input.Inputs;
+import dev.freshet.internal.sql.Placeholders;
 import dev.freshet.internal.sql.Query;
 import dev.freshet.internal.view.ClockReading;
 import dev.freshet.internal.view.Tree;
@@ -82,11 +87,7 @@ record ProgramRules(Pipeline pipeline, Query query, BindRequest request, Contrac
           "Load the rows as they are, and put this SQL in a second pipeline that reads them.");
     }
     if (clock.isInput() && (loadsParts || (!recomputes && pipeline.hasSource()))) {
-      throw new FreshetException(
-          ErrorCode.SQL_NOT_REPEATABLE,
-          query
-              + " reads the clock, which differs from run to run, and rows of earlier loads cannot be computed again.",
-          "Add the column to 'ignore_columns', or read the clock in a second pipeline over this target.");
+      throw readsTheClock();
     }
     if (pipeline.refresh() == Refresh.FULL
         && !recomputes
@@ -109,6 +110,38 @@ record ProgramRules(Pipeline pipeline, Query query, BindRequest request, Contrac
                     "Change that part, or remove 'refresh' to have it recomputed. 'plan' then shows how each part is kept.");
               });
     }
+  }
+
+  private FreshetException readsTheClock() {
+    Set<String> outputs = query.output().stream().map(Field::name).collect(toSet());
+    boolean filters = needsClock(outputs);
+    String dated =
+        request.compared().stream()
+            .map(Column::name)
+            .filter(
+                name ->
+                    needsClock(
+                        outputs.stream()
+                            .filter(other -> !other.equalsIgnoreCase(name))
+                            .collect(toSet())))
+            .collect(joining("', '", "'", "'"));
+    return new FreshetException(
+        ErrorCode.SQL_NOT_REPEATABLE,
+        "%s reads the clock for %s, as now(), current_date and age(x) do, and rows of earlier loads cannot be computed again."
+            .formatted(query, filters ? "its choice of rows" : dated),
+        "Read the clock in a second pipeline over this target, or state the time, as in age(loaded_on, x)."
+            + (filters
+                ? ""
+                : " To keep the value that a row was loaded with, add "
+                    + dated
+                    + " to 'ignore_columns'."));
+  }
+
+  private boolean needsClock(Set<String> ignoredOutputs) {
+    return query
+        .placeholders()
+        .namesIn(query.deciding(ignoredOutputs))
+        .contains(Placeholders.CLOCK);
   }
 
   private Optional<String> whyNotIncremental(Tree tree) {

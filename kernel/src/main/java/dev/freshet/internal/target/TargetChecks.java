@@ -6,6 +6,7 @@ import dev.freshet.Warning;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.internal.table.Cache;
 import dev.freshet.internal.table.Commit;
+import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.Problems;
 import dev.freshet.internal.table.Snapshot;
 import dev.freshet.internal.table.scan.Scans;
@@ -49,13 +50,17 @@ public record TargetChecks(
    * @return whether the user chose to go on past a change, which must then be recorded
    */
   public boolean admitRun(
-      Signature signature, Ownership ownership, Scope mustBeIntact, RunOptions options) {
+      Signature signature,
+      Ownership ownership,
+      Scope mustBeIntact,
+      RunOptions options,
+      boolean keepsHistory) {
     if (target.snapshot().isEmpty()) {
       return false;
     }
     requireNotShared(pipeline, target.snapshot().get(), ownership.claim());
     if (target.progress().isEmpty()) {
-      requireEmpty(ownership, options);
+      requireEmpty(ownership, options, keepsHistory);
       return false;
     }
     if (target.signature().wasEditedInto(signature)) {
@@ -67,7 +72,9 @@ public record TargetChecks(
           "%s is not the one that built %s: %s."
               .formatted(
                   pipeline, target.location(), target.signature().editsInto(signature.parts())),
-          "Nothing was written. Run 'rebuild' or 'run --rebuild-changed' to recompute all rows, or 'run --accept-change' to apply it to new changes only.");
+          keepsHistory
+              ? "Nothing was written. Run 'run --accept-change' to apply it to new changes only, or load into a new target. A history is rebuilt only if that erases none of it."
+              : "Nothing was written. Run 'rebuild' or 'run --rebuild-changed' to recompute all rows, or 'run --accept-change' to apply it to new changes only.");
     }
     Optional<Commit> edit =
         ownership.claim().deletes()
@@ -83,7 +90,10 @@ public record TargetChecks(
                   target.location(),
                   operation.isEmpty() ? "another writer" : operation,
                   pipeline),
-          "Nothing was written. Run 'rebuild' to undo the edit, or 'run --accept-change' to keep it.");
+          keepsHistory
+              ? "Nothing was written. Restore the target to version %s to undo the edit, or run 'run --accept-change' to keep it."
+                  .formatted(edit.get().version() - 1)
+              : "Nothing was written. Run 'rebuild' to undo the edit, or 'run --accept-change' to keep it.");
     }
     return edit.isPresent();
   }
@@ -110,11 +120,25 @@ public record TargetChecks(
     }
   }
 
+  /** Whether all of a state's rows can be read. */
+  public boolean isWhole(FileSet state) {
+    try {
+      String rows = scans.live(state, state.schema().columns());
+      scans.session().rows("select max(hash(columns(*))) from " + rows);
+      return true;
+    } catch (FreshetException e) {
+      if (!e.code().equals(ErrorCode.FILE_DAMAGED)) {
+        throw e;
+      }
+      return false;
+    }
+  }
+
   public static FreshetException stateLost(String problem, @Nullable Throwable cause) {
     return new FreshetException(
         ErrorCode.STATE_LOST,
         problem,
-        "Nothing was written. Restore the file from a backup, or run 'rebuild'. Keep vacuum jobs out of the folder _freshet.",
+        "Nothing was written. Restore the file from a backup, or run 'rebuild', with --accept-change if the target is a history. Keep vacuum jobs out of the folder _freshet.",
         cause);
   }
 
@@ -147,7 +171,7 @@ public record TargetChecks(
     }
   }
 
-  private void requireEmpty(Ownership ownership, RunOptions options) {
+  private void requireEmpty(Ownership ownership, RunOptions options, boolean keepsHistory) {
     boolean takesOver =
         pipeline.intervals().isPresent()
             || (options.assumedVersion().isPresent() && pipeline.source().table().isPresent());
@@ -158,7 +182,11 @@ public record TargetChecks(
           ErrorCode.TARGET_NOT_EMPTY,
           "%s has %s rows that %s would own, and no progress of it."
               .formatted(target.location(), rows, pipeline),
-          "Nothing was written. Run 'rebuild' to make them equal to the source, or 'run --assume-version V' if they reflect version V of a Delta source.");
+          "Nothing was written. Run %s, or 'run --assume-version V' if they reflect version V of a Delta source."
+              .formatted(
+                  keepsHistory
+                      ? "'rebuild --accept-change' to keep them as history and add what the source has now"
+                      : "'rebuild' to make them equal to the source"));
     }
   }
 

@@ -162,18 +162,19 @@ public record TargetShape(Definition definition, Rewrite rewrite, boolean retype
         couldEvolve
             ? "Nothing was written. Set 'target.on_schema_change: evolve' to follow such changes"
             : "Nothing was written. Cast the column to its old type in the SQL, and run with --accept-change";
+    String further = couldEvolve ? "." : "." + withoutCasting(old, columns);
     return switch (leeway.get()) {
       case NONE ->
           throw new FreshetException(
               ErrorCode.SCHEMA_CHANGED,
               problem,
               remedy + ", or run 'rebuild' to take the new columns.");
-      case NEVER -> throw new FreshetException(ErrorCode.SCHEMA_CHANGED, problem, remedy + ".");
+      case NEVER -> throw new FreshetException(ErrorCode.SCHEMA_CHANGED, problem, remedy + further);
       case KEEP_HISTORY ->
           throw new FreshetException(
               ErrorCode.REBUILD_REFUSED,
               problem + " Writing it anew would erase its history.",
-              remedy + ".");
+              remedy + further);
       case OWN_ROWS -> {
         if (!retyped.isEmpty()) {
           throw new FreshetException(
@@ -187,6 +188,21 @@ public record TargetShape(Definition definition, Rewrite rewrite, boolean retype
       case WHOLE_TABLE ->
           new TargetShape(KernelRules.evolve(table, able, columns, true), Rewrite.WHOLE_TABLE);
     };
+  }
+
+  /** The ways on for a history whose new values do not fit a column's old type. */
+  private static String withoutCasting(Definition old, List<Column> columns) {
+    boolean gainsFractions =
+        columns.stream()
+            .anyMatch(
+                column ->
+                    column.type() == ColumnType.Primitive.DOUBLE
+                        && typeIn(old, column) == ColumnType.Primitive.LONG);
+    return " If its values do not fit that, set 'target.on_schema_change: evolve' and %s, or load into a new target."
+        .formatted(
+            gainsFractions
+                ? "make it a decimal(38,18), which holds every bigint"
+                : "give the column a new name");
   }
 
   /**

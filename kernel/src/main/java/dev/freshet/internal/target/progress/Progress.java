@@ -116,7 +116,7 @@ public record Progress(
       throw new FreshetException(
           ErrorCode.PROGRESS_UNREADABLE,
           "the property " + place + " is damaged: " + e.getMessage(),
-          "Restore the table to a version before it was edited, or unset the property and rebuild.",
+          "Restore the table to a version before it was edited, or unset the property and run 'rebuild', with --accept-change if the table is a history.",
           e);
     }
   }
