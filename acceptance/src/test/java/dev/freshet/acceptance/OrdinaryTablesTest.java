@@ -32,6 +32,16 @@ class OrdinaryTablesTest extends SourceAndTarget {
   }
 
   @Test
+  void aStructsFieldIsFoundByNameInAFileThatHasOtherFields() {
+    defineSource("id int, s struct(a int, b int)")
+        .create(commit -> commit.append("(1, {a: 10, b: 20})"));
+    editSchema(source, schema -> schema.replace("\"a\"", "\"later\"").replace("\"b\"", "\"a\""));
+
+    run(copy().sql("select id, s.a, s.later from source"));
+    assertThat(target.rows()).containsExactly("1|10|null");
+  }
+
+  @Test
   void aLogMayHaveBlankLinesAndUnescapedPaths() throws IOException {
     createSource("(1, 'a')");
     Files.move(source.files().get(0), source.path().resolve("at=10:30 am.parquet"));

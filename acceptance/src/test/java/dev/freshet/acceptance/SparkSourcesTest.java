@@ -9,7 +9,6 @@ import dev.freshet.RunReport.Mode;
 import dev.freshet.bench.peers.Spark;
 import dev.freshet.fixtures.TestSql;
 import dev.freshet.fixtures.TestTable;
-import dev.freshet.spi.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
@@ -158,16 +157,6 @@ class SparkSourcesTest extends WithSpark {
                 "select epoch_ms(_commit_timestamp) from "
                     + relation(freshet.changes(source.location(), 0, 0))))
         .containsExactly(source.actions(0, "commitInfo").get(0).path("inCommitTimestamp").asText());
-  }
-
-  @Test
-  void aVariantColumnIsRefusedByNameAndCanBeLeftOut() {
-    spark(
-        "create table $source using delta as select 1 as id, parse_json('{\"a\": 1}') as payload");
-
-    assertRefused(ErrorCode.UNSUPPORTED_TYPE, this::run).hasMessageContaining("payload");
-    run(copy().sql("select * exclude (payload) from source"));
-    assertThat(target.rows()).containsExactly("1");
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.freshet.spark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,11 +10,13 @@ import dev.freshet.Freshet;
 import dev.freshet.Intervals;
 import dev.freshet.Lookup;
 import dev.freshet.Pipeline;
+import dev.freshet.Rows;
 import dev.freshet.RunReport;
 import dev.freshet.Source;
 import dev.freshet.Target;
 import dev.freshet.Warning;
 import dev.freshet.fixtures.TestTable;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.junit.jupiter.api.AfterAll;
@@ -30,6 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ShardingTest {
   private static final Freshet EMBEDDED = Freshet.open();
@@ -126,6 +131,76 @@ class ShardingTest {
       }
     }
     assertThat(SPARK.verify(pair.get(0)).matches()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"merge", "scd2", "view"})
+  void aTargetEvolvesAsItDoesEmbedded(String strategy) {
+    TestTable source =
+        TestTable.define(folder.resolve("s"), "id int, n int, note varchar")
+            .columnMapping()
+            .create()
+            .append("select range, range, 'a' from range(60)");
+    Runnable runBoth = onBoth(strategy, source, "from source");
+    runBoth.run();
+    source.commit(commit -> commit.widenColumn("n", "bigint")).update("n = 5000000000", "id = 1");
+    runBoth.run();
+    source
+        .commit(commit -> commit.dropColumn("note"))
+        .addColumn("\"Seen At\" timestamp")
+        .append("(60, 1, '2024-01-01')");
+    runBoth.run();
+
+    assertThat(TestTable.at(folder.resolve("spark")).rows("n, \"Seen At\""))
+        .contains("5000000000|null", "1|2024-01-01 00:00:00");
+  }
+
+  @Test
+  void variantsKeepTheirValuesAndMeetTheirEqualsInAShard() {
+    TestTable source =
+        TestTable.create(folder.resolve("s"), "id int, v variant")
+            .append("select range, {a: range, b: 'x'}::variant from range(60)");
+    Runnable runBoth =
+        onBoth("view", source, "select *, map {'k': [v]} as m, {x: v, y: id} as s from source");
+    runBoth.run();
+    source.update("v = {b: 'x', a: if(id = 1, 0.5, id)}::variant", "true");
+    runBoth.run();
+
+    assertThat(query("spark", "select id, m['k'][1].a::double, s.x.b::varchar from t order by id"))
+        .hasSize(61)
+        .contains("1,0.5,x", "2,2.0,x");
+  }
+
+  private List<String> query(String table, String sql) {
+    ByteArrayOutputStream csv = new ByteArrayOutputStream();
+    EMBEDDED.query(folder.resolve(table).toString(), sql).write(Rows.Format.CSV, csv);
+    return csv.toString(UTF_8).lines().toList();
+  }
+
+  /** Runs a pipeline on Spark and its twin embedded, and expects the same rows and counts. */
+  private Runnable onBoth(String strategy, TestTable source, String sql) {
+    Function<String, Pipeline> into =
+        name ->
+            Pipeline.builder(name)
+                .source(Source.delta(source.location()))
+                .sql(sql)
+                .strategy(strategy)
+                .key(strategy.equals("view") ? new String[0] : new String[] {"id"})
+                .target(
+                    Target.delta(folder.resolve(name).toString())
+                        .onSchemaChange(Target.SchemaChange.EVOLVE))
+                .build();
+    return () -> {
+      RunReport report = SPARK.run(into.apply("spark"));
+      RunReport expected = EMBEDDED.run(into.apply("embedded"));
+      assertThat(report.warnings()).isEqualTo(expected.warnings());
+      assertThat(List.of(report.rowsInserted(), report.rowsUpdated(), report.rowsDeleted()))
+          .isEqualTo(
+              List.of(expected.rowsInserted(), expected.rowsUpdated(), expected.rowsDeleted()));
+      String untimed = "select columns(lambda c: c not like '_valid%') from t order by id, 2";
+      assertThat(query("spark", untimed)).isEqualTo(query("embedded", untimed));
+      assertThat(SPARK.verify(into.apply("spark")).matches()).isTrue();
+    };
   }
 
   @Test

@@ -23,7 +23,9 @@ public sealed interface ColumnType extends Serializable {
     /** An instant, in microseconds. */
     TIMESTAMP("TIMESTAMPTZ"),
     /** A date and time without a zone, in microseconds. */
-    TIMESTAMP_NTZ("TIMESTAMP");
+    TIMESTAMP_NTZ("TIMESTAMP"),
+    /** A value of any shape, such as a JSON document. */
+    VARIANT("VARIANT");
 
     private final String sql;
 

@@ -23,6 +23,9 @@ public final class RowHash {
   /** The bits of Java's and Spark's canonical NaN. */
   private static final long NAN = Double.doubleToLongBits(Double.NaN);
 
+  private static final String STRING_OR_ZEROS =
+      "(\"(?:[^\"\\\\]|\\\\.)*\")|(\\.\\d*[1-9])0+\\b|\\.0+\\b";
+
   private RowHash() {}
 
   /** An expression for the hash of these columns: 32 lower-case hex digits. */
@@ -106,6 +109,7 @@ public final class RowHash {
       // Adding zero turns -0.0 into 0.0.
       case FLOAT, DOUBLE ->
           "if(isnan(" + value + "), " + NAN + ", (" + value + "::double + 0)::bit::bigint)";
+      case VARIANT -> primitive(json(value), Primitive.STRING);
       case DATE -> value + " - date '1970-01-01'";
       case TIMESTAMP, TIMESTAMP_NTZ ->
           "coalesce(epoch_us("
@@ -118,6 +122,12 @@ public final class RowHash {
               + unlessNull(value, "-" + Long.MAX_VALUE)
               + "))";
     };
+  }
+
+  /** With sorted keys, and without the zeros that end a fraction, which shredding adds. */
+  private static String json(String variant) {
+    return "if(%1$s is null, null, regexp_replace(variant_normalize(%1$s)::json::varchar, %2$s, '\\1\\2', 'g'))"
+        .formatted(variant, Sql.text(STRING_OR_ZEROS));
   }
 
   /** Without the zeros that depend on the precision and scale, so that widening changes nothing. */

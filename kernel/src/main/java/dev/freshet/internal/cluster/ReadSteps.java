@@ -71,8 +71,12 @@ final class ReadSteps {
                     .program()
                     .view()
                     .unitOver(shard.task().session(), shard.context().reading().lead())
-                    .orElseThrow())
-        : shard.shuffle().shardOf(shard.sourceFields().stream().map(Field::quoted).toList());
+                    .orElseThrow(),
+                Field.of(shard.program().unit()))
+        : shard
+            .shuffle()
+            .shardOf(
+                shard.sourceFields().stream().map(Field::quoted).toList(), shard.sourceFields());
   }
 
   private static void reportRead(Shard shard, long rows) {

@@ -64,7 +64,7 @@ record Shard(Engine engine, Task task, TaskContext context, ShufflePlan shuffle,
   String shardOfOutput() {
     return program.unit().isEmpty()
         ? shuffle.shardOfStored(program)
-        : shuffle.shardOf(program.unitExpressions());
+        : shuffle.shardOf(program.unitExpressions(), Field.of(program.unit()));
   }
 
   Input open(String input) {

@@ -1,5 +1,7 @@
 package dev.freshet.internal.cluster;
 
+import dev.freshet.internal.duck.Digests;
+import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.input.changes.CommitChange;
 import dev.freshet.internal.strategy.Program;
@@ -9,8 +11,10 @@ import dev.freshet.internal.view.Reading;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Feed;
 import dev.freshet.spi.Load;
+import dev.freshet.spi.Sql;
 import java.io.Serializable;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 
@@ -96,9 +100,13 @@ record ShufflePlan(Path path, int shards, boolean sharesScan, boolean compares)
         : Optional.of("its SQL needs all of the source's rows at once");
   }
 
-  /** SQL for the shard of these values. */
-  String shardOf(Collection<String> values) {
-    return "hash(" + String.join(", ", values) + ") % " + shards;
+  /** SQL for the shard of these values, one for each of the fields. */
+  String shardOf(Collection<String> values, List<Field> fields) {
+    Iterator<Field> typed = fields.iterator();
+    return "hash("
+        + Sql.each(values, value -> Digests.hashable("(" + value + ")", typed.next().type()))
+        + ") % "
+        + shards;
   }
 
   /** The shard of an output row or a stored one. Without a unit, equal rows must meet. */
@@ -106,7 +114,8 @@ record ShufflePlan(Path path, int shards, boolean sharesScan, boolean compares)
     return shardOf(
         storedBy(program).stream()
             .map(column -> column.quoted() + "::" + column.type().sql())
-            .toList());
+            .toList(),
+        Field.of(storedBy(program)));
   }
 
   /** The stored rows of one shard. */

@@ -2,6 +2,7 @@ package dev.freshet.internal.cluster;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.strategy.Planner;
 import dev.freshet.internal.table.DataFile;
@@ -101,8 +102,8 @@ final class WriteSteps {
       String hashes =
           "(select hash(%1$s) as a, hash(%2$s) as b from %3$s)"
               .formatted(
-                  Sql.names(unit),
-                  Sql.each(unit, column -> "concat('#', " + column.quoted() + ")"),
+                  Sql.each(unit, Digests::hashable),
+                  Sql.each(unit, column -> "concat('#', " + Digests.hashable(column) + ")"),
                   shard.scans().live(shard.context().destination().target().with(files), unit));
       shard
           .task()

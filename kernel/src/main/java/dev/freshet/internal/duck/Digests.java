@@ -19,10 +19,22 @@ public final class Digests {
         + "))";
   }
 
+  /** The column as a hash or a digest must be given it, so that equal values agree. */
+  public static String hashable(Column column) {
+    return hashable(column.quoted() + "::" + column.type().sql(), column.type().sql());
+  }
+
+  /** DuckDB compares variants by their values, and hashes them by their layout. */
+  public static String hashable(String value, String type) {
+    return new DuckType(type).contains("VARIANT")
+        ? "variant_comparator(" + value + "::variant)"
+        : value;
+  }
+
   /** As {@link #of}, for any number of stored columns that are equal in this way. */
   public static String ofRow(List<Column> columns, Equality equality) {
     List<String> values = new ArrayList<>(equality.marks());
-    columns.forEach(column -> values.add(column.quoted() + "::" + column.type().sql()));
+    columns.forEach(column -> values.add(hashable(column)));
     return values.isEmpty() ? "0" : of("", values);
   }
 }

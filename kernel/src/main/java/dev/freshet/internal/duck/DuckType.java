@@ -26,6 +26,12 @@ public record DuckType(String sql) {
     return is(names) || members().stream().anyMatch(member -> member.duckType().contains(names));
   }
 
+  /** Whether a struct at any depth within it has a field of this name. */
+  public boolean hasMember(String name) {
+    return members().stream()
+        .anyMatch(member -> member.name().equals(name) || member.duckType().hasMember(name));
+  }
+
   public boolean isFloat() {
     return is("FLOAT", "DOUBLE");
   }

@@ -90,8 +90,12 @@ public final class Types {
 
   /**
    * The Delta type in which a field's values travel. One that Delta lacks, or would cut, is text.
+   * DuckDB writes a variant only as a whole column, so a value that holds one travels as one.
    */
   public static ColumnType carrier(Field field) {
+    if (field.duckType().contains("VARIANT")) {
+      return Primitive.VARIANT;
+    }
     return parse(field.type())
         .filter(type -> !field.duckType().hasNanoseconds())
         .filter(type -> !field.duckType().contains("HUGEINT", "UHUGEINT"))
@@ -112,6 +116,7 @@ public final class Types {
           case "DOUBLE" -> Primitive.DOUBLE;
           case "VARCHAR", "UUID", "JSON" -> Primitive.STRING;
           case "BLOB" -> Primitive.BINARY;
+          case "VARIANT" -> Primitive.VARIANT;
           case "DATE" -> Primitive.DATE;
           case "TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ", "TIMESTAMPTZ_NS" -> Primitive.TIMESTAMP;
           case "TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS" ->

@@ -41,9 +41,12 @@ final class Export {
   static void write(Session session, String relation, Rows.Format format, OutputStream out)
       throws IOException {
     List<Field> fields = session.describe(relation);
+    String texts =
+        fields.stream().anyMatch(Export::hasVariants) ? Sql.each(fields, Export::asJson) : "*";
     switch (format) {
-      case TABLE -> PrintedTable.write(session, relation, fields, out);
-      case CSV -> Files.copy(copy(session, "*", relation, "format csv, header"), out);
+      case TABLE ->
+          PrintedTable.write(session, "(select " + texts + " from " + relation + ")", fields, out);
+      case CSV -> Files.copy(copy(session, texts, relation, "format csv, header"), out);
       case PARQUET ->
           Files.copy(
               copy(session, Sql.each(fields, Export::exact), relation, "format parquet"), out);
@@ -67,9 +70,23 @@ final class Export {
     return Locations.toPath(file);
   }
 
-  /** The Parquet writer would round a 128-bit integer to a double. */
+  private static boolean hasVariants(Field field) {
+    return field.duckType().contains("VARIANT");
+  }
+
+  /** A variant's own text has no quotes, so it cannot be read back. */
+  private static String asJson(Field field) {
+    return hasVariants(field)
+        ? "if(%1$s is null, null, %1$s::json) as %1$s".formatted(field.quoted())
+        : field.quoted();
+  }
+
+  /** The Parquet writer would round a 128-bit integer, and takes a variant only as a column. */
   private static String exact(Field field) {
-    String type = WIDE_INTEGER.matcher(field.type()).replaceAll("DECIMAL(38,0)");
+    String type =
+        hasVariants(field)
+            ? "VARIANT"
+            : WIDE_INTEGER.matcher(field.type()).replaceAll("DECIMAL(38,0)");
     return type.equals(field.type())
         ? field.quoted()
         : field.quoted() + "::" + type + " as " + field.quoted();

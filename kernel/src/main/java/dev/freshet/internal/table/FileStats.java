@@ -71,7 +71,8 @@ public final class FileStats {
     return new Extent(
         bound(column.type(), tree.path("minValues").path(column.physicalName()), -1),
         bound(column.type(), tree.path("maxValues").path(column.physicalName()), 1),
-        nullCount != 0,
+        // DuckDB also takes a variant that is JSON's null for null.
+        nullCount != 0 || column.type() == Primitive.VARIANT,
         nullCount <= 0 || nullCount != tree.path("numRecords").asLong(-1));
   }
 

@@ -32,19 +32,34 @@ public record SchemaField(
     return new Column(name, type);
   }
 
+  /** Whether it is a variant, or has one at any depth. */
+  public boolean hasVariants() {
+    return type == ColumnType.Primitive.VARIANT
+        || members.stream().anyMatch(SchemaField::hasVariants);
+  }
+
   /** The type with struct fields named as files name them. */
   public ColumnType physicalType() {
+    return physicalType(ColumnType.Primitive.VARIANT);
+  }
+
+  /** The same, with this type for each variant. */
+  public ColumnType physicalType(ColumnType variant) {
+    if (type == ColumnType.Primitive.VARIANT) {
+      return variant;
+    }
     if (type instanceof ColumnType.Struct) {
       return new ColumnType.Struct(
           members.stream()
-              .map(member -> new Column(member.physicalName, member.physicalType()))
+              .map(member -> new Column(member.physicalName, member.physicalType(variant)))
               .toList());
     }
     if (type instanceof ColumnType.MapOf) {
-      return new ColumnType.MapOf(members.get(0).physicalType(), members.get(1).physicalType());
+      return new ColumnType.MapOf(
+          members.get(0).physicalType(variant), members.get(1).physicalType(variant));
     }
     return type instanceof ColumnType.ArrayOf
-        ? new ColumnType.ArrayOf(members.get(0).physicalType())
+        ? new ColumnType.ArrayOf(members.get(0).physicalType(variant))
         : type;
   }
 

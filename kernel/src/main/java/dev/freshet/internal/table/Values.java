@@ -38,7 +38,7 @@ public final class Values {
     return type instanceof Primitive primitive
         && switch (primitive) {
           case BOOLEAN, BYTE, SHORT, INTEGER, LONG, DATE, TIMESTAMP, TIMESTAMP_NTZ -> true;
-          case FLOAT, DOUBLE, STRING, BINARY -> false;
+          case FLOAT, DOUBLE, STRING, BINARY, VARIANT -> false;
         };
   }
 
@@ -60,7 +60,7 @@ public final class Values {
         case STRING -> text;
         case DATE -> LocalDate.parse(text).toEpochDay();
         case TIMESTAMP, TIMESTAMP_NTZ -> micros(text);
-        case FLOAT, DOUBLE, BINARY -> null;
+        case FLOAT, DOUBLE, BINARY, VARIANT -> null;
       };
     } catch (NumberFormatException | DateTimeException | ArithmeticException e) {
       return null;

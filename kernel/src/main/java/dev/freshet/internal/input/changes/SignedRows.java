@@ -59,7 +59,7 @@ public final class SignedRows {
         session.isMaterialized(rows)
             ? rows
             : session.materialize("select " + columns + " from " + rows);
-    String hash = "hash(" + String.join(", ", compared) + ")";
+    String hash = "hash(" + String.join(", ", equality.hashed()) + ")";
     String shared =
         session.materialize(
             "select " + hash + " as _fr_hash from " + all + " group by 1 having count(*) > 1");

@@ -58,6 +58,8 @@ public final class KernelRules {
           "typeWidening-preview",
           "variantType",
           "variantType-preview",
+          "variantShredding",
+          "variantShredding-preview",
           "clustering",
           // The name that clustering had in its preview.
           "liquid",
@@ -182,14 +184,17 @@ public final class KernelRules {
     if (anyPart(fields, field -> field.type() == ColumnType.Primitive.TIMESTAMP_NTZ)
         && !old.protocol().lists("timestampNtz")) {
       if (!upgrades) {
-        throw new FreshetException(
-            ErrorCode.UNSUPPORTED_FEATURE,
-            "the output has a timestamp without a zone, and the protocol of "
-                + table
-                + " lacks the feature timestampNtz.",
-            "Set 'target.on_schema_change: evolve' to add it, or cast the column to timestamptz.");
+        throw lacking(table, "a timestamp without a zone", "timestampNtz", "timestamptz");
       }
       able = new Definition(old.metadata(), old.protocol().with("timestampNtz"), old.clustering());
+    }
+    if (fields.stream().anyMatch(SchemaField::hasVariants)
+        && !old.protocol().lists("variantType")
+        && !old.protocol().lists("variantType-preview")) {
+      if (!upgrades) {
+        throw lacking(table, "a variant", "variantType", "json");
+      }
+      able = new Definition(old.metadata(), able.protocol().with("variantType"), old.clustering());
     }
     if (upgrades && needsMapping(fields) && old.metadata().mapping().equals("none")) {
       // Its columns keep their names in the files.
@@ -201,6 +206,14 @@ public final class KernelRules {
               old.clustering());
     }
     return able;
+  }
+
+  private static FreshetException lacking(String table, String type, String feature, String other) {
+    return new FreshetException(
+        ErrorCode.UNSUPPORTED_FEATURE,
+        "the output has %s, and the protocol of %s lacks the feature %s."
+            .formatted(type, table, feature),
+        "Set 'target.on_schema_change: evolve' to add it, or cast the column to " + other + ".");
   }
 
   /** The definition, unless it has a column that readers of its change feed would add. */

@@ -24,6 +24,7 @@ import io.delta.kernel.types.StringType;
 import io.delta.kernel.types.StructType;
 import io.delta.kernel.types.TimestampNTZType;
 import io.delta.kernel.types.TimestampType;
+import io.delta.kernel.types.VariantType;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -54,6 +55,7 @@ final class KernelValues {
       case DATE -> DateType.DATE;
       case TIMESTAMP -> TimestampType.TIMESTAMP;
       case TIMESTAMP_NTZ -> TimestampNTZType.TIMESTAMP_NTZ;
+      case VARIANT -> VariantType.VARIANT;
     };
   }
 
@@ -74,6 +76,7 @@ final class KernelValues {
         case BINARY -> text.getBytes(UTF_8);
         case DATE -> Math.toIntExact(LocalDate.parse(text).toEpochDay());
         case LONG, STRING, TIMESTAMP, TIMESTAMP_NTZ -> Values.parse(type, text);
+        case VARIANT -> null;
       };
     } catch (NumberFormatException | ArithmeticException | DateTimeException e) {
       return null;
@@ -100,6 +103,7 @@ final class KernelValues {
       case TIMESTAMP -> json.textNode(Values.instant(row.getLong(at)).toString());
       case TIMESTAMP_NTZ ->
           json.textNode(Values.instant(row.getLong(at)).toString().replace("Z", ""));
+      case VARIANT -> json.nullNode();
     };
   }
 

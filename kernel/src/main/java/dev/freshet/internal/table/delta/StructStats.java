@@ -129,7 +129,8 @@ final class StructStats {
   private static boolean hasBounds(SchemaField field) {
     return field.members().isEmpty()
         && field.type() != ColumnType.Primitive.BOOLEAN
-        && field.type() != ColumnType.Primitive.BINARY;
+        && field.type() != ColumnType.Primitive.BINARY
+        && field.type() != ColumnType.Primitive.VARIANT;
   }
 
   private static boolean has(Row row, String field) {

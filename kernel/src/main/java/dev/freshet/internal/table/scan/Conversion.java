@@ -12,6 +12,13 @@ import java.util.function.Function;
 
 /** SQL that carries a value between its form in files and its form in the table. */
 public final class Conversion {
+  /** A variant as Delta's protocol stores it. */
+  static final ColumnType BARE_VARIANT =
+      new ColumnType.Struct(
+          List.of(
+              new Column("metadata", ColumnType.Primitive.BINARY),
+              new Column("value", ColumnType.Primitive.BINARY)));
+
   private Conversion() {}
 
   /**
@@ -23,6 +30,17 @@ public final class Conversion {
     return convert(value, field, SchemaField::physicalName, SchemaField::name, leaf, 0);
   }
 
+  /**
+   * A column of a scan that states its schema. DuckDB would push the choice of a struct's field
+   * into the reader, which takes it by its place in the file's struct and not by its name. A test
+   * of the whole value prevents that.
+   */
+  static String whole(String column, ColumnType type) {
+    return type instanceof ColumnType.Struct
+        ? "if(%1$s is null, null, %1$s)".formatted(column)
+        : column;
+  }
+
   /** The value with no collation on any text in it. A cast would keep them. */
   public static String uncollated(String value, Column column) {
     return toLogical(
@@ -32,10 +50,24 @@ public final class Conversion {
             type == ColumnType.Primitive.STRING ? "decode(encode(" + leaf + "))" : leaf);
   }
 
-  /** Gives struct fields their names in files. */
+  /**
+   * Gives struct fields their names in files. A variant gets its keys sorted, since readers search
+   * them by halves. One inside another type is encoded here, which DuckDB's writer does not do.
+   */
   public static String toPhysical(String value, SchemaField field) {
+    String variant =
+        field.members().isEmpty()
+            ? "variant_normalize(%s)"
+            : "if(%1$s is null, null, variant_to_parquet_variant(variant_normalize(%1$s))::"
+                + BARE_VARIANT.sql()
+                + ")";
     return convert(
-        value, field, SchemaField::name, SchemaField::physicalName, (same, type) -> same, 0);
+        value,
+        field,
+        SchemaField::name,
+        SchemaField::physicalName,
+        (leaf, type) -> type == ColumnType.Primitive.VARIANT ? variant.formatted(leaf) : leaf,
+        0);
   }
 
   private static String convert(

@@ -18,7 +18,11 @@ import java.util.stream.IntStream;
 
 /** One {@code read_parquet} over pieces that are read alike. */
 record ParquetScan(
-    Schema schema, List<Piece> pieces, List<String> localPaths, FileCalendar calendar) {
+    Schema schema,
+    List<Piece> pieces,
+    List<String> localPaths,
+    FileCalendar calendar,
+    FileVariants variants) {
   private static final String FILE = "file_index::bigint";
   private static final int ROWS_PER_STRETCH = 8192;
 
@@ -43,7 +47,14 @@ record ParquetScan(
       if (field.isPartition()) {
         value = byFile(piece -> partitionValue(field, piece.file()));
       } else {
-        value = Conversion.toLogical(alias(stored.size()), field, calendar::modern);
+        value =
+            Conversion.toLogical(
+                Conversion.whole(alias(stored.size()), variants.typeOf(field)),
+                field,
+                (leaf, type) ->
+                    type == Primitive.VARIANT
+                        ? variants.decoded(leaf, field)
+                        : calendar.modern(leaf, type));
         stored.add(field);
         if (!skips) {
           // No filter is pushed through a volatile expression.
@@ -96,7 +107,7 @@ record ParquetScan(
       entries
           .putObject(byId ? String.valueOf(id) : field.physicalName())
           .put("name", alias(i))
-          .put("type", field.physicalType().sql())
+          .put("type", variants.typeOf(field).sql())
           .putNull("default_value");
     }
     return "%s::json::map(%s, struct(name text, type text, default_value text))"

@@ -70,6 +70,7 @@ public final class ScanSizes {
       boolean isWide =
           !field.members().isEmpty()
               || field.type() == ColumnType.Primitive.STRING
+              || field.type() == ColumnType.Primitive.VARIANT
               || field.type() == ColumnType.Primitive.BINARY;
       int width = isWide ? WIDE : 1;
       if (!field.isPartition()) {

@@ -10,6 +10,7 @@ import dev.freshet.internal.storage.FileInfo;
 import dev.freshet.internal.storage.LocalFiles;
 import dev.freshet.internal.storage.Storage;
 import dev.freshet.internal.table.Cache;
+import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.Problems;
 import dev.freshet.internal.table.Schema;
@@ -35,8 +36,14 @@ public final class Scans {
 
   private static final int MOST_READ_APART = 8;
   private static final Cache<FileInfo, FileCalendar> CALENDARS = Cache.ofSize(1000);
+  private static final Cache<FileInfo, List<Field>> COLUMNS = Cache.ofSize(1000);
 
-  private record Manner(FileCalendar calendar, boolean keepsRows, boolean wholeFile, int apart) {}
+  private record Manner(
+      FileCalendar calendar,
+      FileVariants variants,
+      boolean keepsRows,
+      boolean wholeFile,
+      int apart) {}
 
   /** What may be left unread. */
   private enum Skipping {
@@ -219,13 +226,15 @@ public final class Scans {
     for (int i = 0; i < pieces.size(); i++) {
       Piece piece = pieces.get(i);
       FileCalendar calendar = hasDates ? calendar(files.get(i), paths.get(i)) : FileCalendar.MODERN;
+      FileVariants variants = variants(files.get(i), paths.get(i), fields);
       // Row numbers skip row groups best when each file has a filter of its own.
       int apart = piece.keepsRows() && pieces.size() <= MOST_READ_APART ? i : -1;
       ParquetScan scan =
           scans.computeIfAbsent(
-              new Manner(calendar, piece.keepsRows(), piece.isWholeFile(), apart),
+              new Manner(calendar, variants, piece.keepsRows(), piece.isWholeFile(), apart),
               manner ->
-                  new ParquetScan(table.schema(), new ArrayList<>(), new ArrayList<>(), calendar));
+                  new ParquetScan(
+                      table.schema(), new ArrayList<>(), new ArrayList<>(), calendar, variants));
       scan.pieces().add(piece);
       scan.localPaths().add(paths.get(i));
     }
@@ -242,6 +251,32 @@ public final class Scans {
                         skipping != Skipping.PARTITIONS))
             .collect(joining(" union all "))
         + ")";
+  }
+
+  /** Refuses files whose rows would not come out of a scan as they are, and so cannot be copied. */
+  public void requireCopyable(FileSet table, List<DataFile> copied) {
+    List<SchemaField> fields =
+        table.schema().fields().stream().filter(SchemaField::hasVariants).toList();
+    if (fields.isEmpty()) {
+      return;
+    }
+    List<FileInfo> files = copied.stream().map(file -> file.info(table.table())).toList();
+    List<String> paths = localize(table, files, fields);
+    for (int i = 0; i < files.size(); i++) {
+      FileVariants variants = variants(files.get(i), paths.get(i), fields);
+      for (SchemaField field : fields) {
+        variants.requireNoJsonNull(session, files.get(i).location(), paths.get(i), field);
+      }
+    }
+  }
+
+  private FileVariants variants(FileInfo file, String localPath, List<SchemaField> fields) {
+    return fields.stream().noneMatch(SchemaField::hasVariants)
+        ? FileVariants.NONE
+        : FileVariants.of(
+            file.location(),
+            COLUMNS.get(file, () -> FileVariants.columnsOf(session, localPath)),
+            fields);
   }
 
   private List<String> localize(FileSet table, List<FileInfo> files, List<SchemaField> fields) {

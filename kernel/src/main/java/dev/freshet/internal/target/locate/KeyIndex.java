@@ -36,7 +36,7 @@ public final class KeyIndex {
 
   /** SQL for a unit's fingerprint. The salt keeps anyone from preparing two keys that share one. */
   String fingerprint(List<Column> unit) {
-    return Digests.of(salt, unit.stream().map(Column::quoted).toList());
+    return Digests.of(salt, unit.stream().map(Digests::hashable).toList());
   }
 
   long capacity() {

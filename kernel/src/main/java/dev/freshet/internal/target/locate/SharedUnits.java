@@ -2,6 +2,7 @@ package dev.freshet.internal.target.locate;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.SchemaField;
@@ -48,7 +49,7 @@ public final class SharedUnits {
                 "select 1 from "
                     + scans.live(table.with(batch), unit)
                     + " group by hash("
-                    + Sql.names(unit)
+                    + Sql.each(unit, Digests::hashable)
                     + ") having count(*) > 1 limit 1")
             .isEmpty()) {
           return true;

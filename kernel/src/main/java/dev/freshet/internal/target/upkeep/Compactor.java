@@ -54,6 +54,7 @@ final class Compactor {
   private static List<DataFile> write(Scans scans, Snapshot table, Group group, NewFiles made) {
     FileSet old = table.files().with(group.files());
     DataFile first = group.files().get(0);
+    scans.requireCopyable(old, old.files());
     String rows = inOrder(scans, old, new RowTracking(table.definition()));
     List<DataFile> written =
         ParquetWriter.ofTracked(scans.session(), made, table.definition())

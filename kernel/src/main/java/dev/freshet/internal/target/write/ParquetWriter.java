@@ -169,6 +169,15 @@ public final class ParquetWriter {
                   .collect(joining(", "))
               + ")");
     }
+    List<SchemaField> variants =
+        stored.stream().filter(field -> field.type() == ColumnType.Primitive.VARIANT).toList();
+    if (!variants.isEmpty()) {
+      // DuckDB would shred them, which few tables allow.
+      options.add(
+          "shredding {"
+              + Sql.each(variants, field -> Sql.text(field.physicalName()) + ": 'NULL'")
+              + "}");
+    }
     if (amount == Amount.UNBOUNDED) {
       options.add("file_size_bytes " + FILE_BYTES);
     }

@@ -53,6 +53,7 @@ final class Partitions {
                       "Nothing was written. Partition by hex() of the column."))
               .build();
       case BOOLEAN, BYTE, SHORT, INTEGER, LONG, DATE -> value;
+      case VARIANT -> throw new IllegalArgumentException("a variant cannot partition");
     };
   }
 

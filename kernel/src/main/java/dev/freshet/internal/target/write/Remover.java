@@ -49,6 +49,7 @@ public final class Remover {
 
   /** Writes these rows, and no others, into new files. */
   public List<DataFile> rewrite(Definition definition, FileSet table, List<Piece> left) {
+    scans.requireCopyable(table, left.stream().map(Piece::file).toList());
     ParquetWriter writer = ParquetWriter.ofTracked(scans.session(), made, definition);
     RowTracking tracking = new RowTracking(definition);
     Map<DataFile, Piece> byFile = left.stream().collect(toMap(Piece::file, piece -> piece));

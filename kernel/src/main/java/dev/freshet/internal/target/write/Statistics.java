@@ -53,7 +53,11 @@ final class Statistics {
     List<String> path = Stream.concat(parents.stream(), Stream.of(field.physicalName())).toList();
     column.members().forEach(member -> describe(stats, path, member, reported));
     String key = String.join(".", path.stream().map(Sql::name).toList());
-    if (!field.members().isEmpty() || !(reported.get(key) instanceof Map<?, ?> found)) {
+    // DuckDB writes a variant in a struct as a struct, and counts no null of its parents for it.
+    boolean isInnerVariant = field.type() == Primitive.VARIANT && !parents.isEmpty();
+    if (!field.members().isEmpty()
+        || isInnerVariant
+        || !(reported.get(key) instanceof Map<?, ?> found)) {
       return;
     }
     if (found.get("null_count") instanceof String count) {

@@ -1,5 +1,6 @@
 package dev.freshet.internal.target.write;
 
+import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.Definition;
@@ -170,12 +171,7 @@ public final class TargetWriter {
           select sum(removed) as removed, sum(1 - removed) as added from (
             select {key} as key, 1 as removed from {removed} union all select {key}, 0 from {added})
           group by key)""")
-            .with(
-                "key",
-                "hash("
-                    + Sql.each(
-                        rules.pairedBy(), column -> column.quoted() + "::" + column.type().sql())
-                    + ")")
+            .with("key", "hash(" + Sql.each(rules.pairedBy(), Digests::hashable) + ")")
             .with(
                 "removed", stored.recall(edit.removals().orElseThrow(), removals, rules.pairedBy()))
             .with("added", additions.get())

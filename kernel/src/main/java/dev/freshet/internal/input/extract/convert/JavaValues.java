@@ -65,6 +65,7 @@ final class JavaValues {
         case TIMESTAMP_NTZ ->
             value instanceof LocalDateTime time ? micros(time.toInstant(ZoneOffset.UTC)) : null;
         case TIMESTAMP -> value instanceof Instant time ? micros(time) : null;
+        case VARIANT -> null;
       };
     }
   }

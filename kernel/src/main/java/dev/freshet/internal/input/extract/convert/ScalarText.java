@@ -99,7 +99,7 @@ public record ScalarText(ColumnType type, Basis basis, ZoneId zone) {
       return when(isDecimal(text), cast);
     }
     return switch (primitive) {
-      case STRING, BINARY -> cast;
+      case STRING, BINARY, VARIANT -> cast;
       case BOOLEAN ->
           when(
               guessed ? matches(text, "(?i:true|false)") : "true",

@@ -76,6 +76,13 @@ public record FetchRequest(
     String spelled = column.type().replaceFirst("(?i)^\\s*timestamp_ntz\\s*$", "timestamp");
     try {
       Field found = session.describe("(select " + fromJson("'null'", spelled) + ")").get(0);
+      if (found.duckType().contains("VARIANT")) {
+        throw ExtractErrors.misuse(
+            "'columns' gives '%s' the type variant, which text does not have."
+                .formatted(column.name()),
+            "Declare it as varchar, and write %s::json::variant in the SQL."
+                .formatted(column.quoted()));
+      }
       return new Field(
           column.name(), Types.stored(new Field(column.name(), found.type())).type().sql());
     } catch (FreshetException e) {
