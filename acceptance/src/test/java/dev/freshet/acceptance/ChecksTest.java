@@ -18,8 +18,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Checks that fail or warn. */
@@ -150,6 +152,70 @@ class ChecksTest extends SourceAndTarget {
         names.overwrite("select range from range(%d, 7)".formatted(random.nextInt(5)));
       }
     }
+  }
+
+  /** Each change breaks some checks that had no failure, and is then taken back. */
+  @Test
+  void aSoundTargetIsNeverClearedWrongly() {
+    List<String> queries =
+        List.of(
+            "select * from (select v + 1 as w from target where id > 0) where w > 900",
+            "select * from names where v < 0",
+            "select v from target where v is not null group by v having count(*) > 1",
+            "select * from (select v, count(*) as n from names where live group by v) where n > 1",
+            "select * from target anti join names using (v)",
+            """
+            with child as (select v as f from target where v is not null),
+              parent as (select v as t from names where live)
+            select f from child left join parent on child.f = parent.t where parent.t is null""",
+            "select * from names n anti join target t on n.owner = t.id where n.owner is not null",
+            "select * from target a anti join target b on a.id // 2 = b.id",
+            "select t.id from target t left join names n using (v) where n.live is null");
+    defineSource("id int, v int")
+        .create(commit -> commit.append("select range, range from range(8)"));
+    // Too large to be read whole.
+    TestTable names =
+        TestTable.create(folder.resolve("names"), "v int, live boolean, owner int")
+            .append("select range, true, range % 4 from range(20)")
+            .append("select 1000 + range * 7919 % 100003, true, null from range(100000)");
+    Pipeline.Builder builder = copy().input("names", Lookup.delta(names.location()));
+    for (int i = 0; i < queries.size(); i++) {
+      builder.check(Check.offenders("c" + i, queries.get(i)).onFailure(WARN));
+    }
+    Pipeline pipeline = builder.build();
+    freshet.run(pipeline);
+    List<Runnable> changes =
+        List.of(
+            () -> source.append("(8, 3), (9, 950), (10, null), (41, 12)"),
+            () -> names.append("(-1, true, 77), (5, true, null), (6, false, null)"),
+            () -> names.update("live = null", "v = 2"),
+            () -> source.delete("id = 1"),
+            () -> {
+              source.append("(8, 30), (9, 31)");
+              names.append("(30, true, 8), (31, false, 9)");
+            });
+    Set<Integer> broken = new HashSet<>();
+    for (Runnable change : changes) {
+      long sourceVersion = source.version();
+      long namesVersion = names.version();
+      change.run();
+      List<Long> found = failures(freshet.run(pipeline));
+      for (int i = 0; i < queries.size(); i++) {
+        assertThat(
+                target.query(
+                    "with target as (from t), names as (from %s) select count(*) from (%s)"
+                        .formatted(names.relation(), queries.get(i))))
+            .as("change %d, %s", changes.indexOf(change), queries.get(i))
+            .containsExactly(found.get(i).toString());
+        if (found.get(i) > 0) {
+          broken.add(i);
+        }
+      }
+      source.restore(sourceVersion);
+      names.restore(namesVersion);
+      assertThat(failures(freshet.run(pipeline))).containsOnly(0L);
+    }
+    assertThat(broken).hasSameSizeAs(queries);
   }
 
   @Test

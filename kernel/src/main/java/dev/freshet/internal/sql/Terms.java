@@ -79,6 +79,11 @@ public final class Terms {
     return term instanceof Opaque opaque && opaque.kind() == Opaque.Kind.COLLATED;
   }
 
+  /** Whether the term counts a group's rows, or some of them. */
+  public static boolean isCount(Term term) {
+    return term instanceof Opaque opaque && opaque.label().matches("count(_star)?\\(\\)");
+  }
+
   /** The text of a string or number constant. */
   public static Optional<String> literal(Term term) {
     return term instanceof Call call

@@ -5,12 +5,16 @@ import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.sql.Query;
 import dev.freshet.internal.table.Cache;
+import dev.freshet.internal.view.prune.Symptom;
+import dev.freshet.internal.view.prune.Symptoms;
 import dev.freshet.internal.view.rule.TreeBuilder;
 import dev.freshet.internal.view.rule.TreeOptions;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * A pipeline's SQL, analysed for given inputs. Thread-safe, and dear enough to keep between runs.
@@ -20,6 +24,7 @@ public final class Analysis {
   private final Query query;
   private final Map<TreeOptions, Tree> trees = new ConcurrentHashMap<>();
   private final Map<Set<String>, ClockReading> clocks = new ConcurrentHashMap<>();
+  private final AtomicReference<Optional<Symptom>> symptom = new AtomicReference<>();
 
   /** All that an analysis depends on. */
   public record Key(
@@ -61,6 +66,11 @@ public final class Analysis {
   public Tree tree(Session session, TreeOptions options) {
     return trees.computeIfAbsent(
         options, key -> Tree.of(TreeBuilder.build(session, query, options), options));
+  }
+
+  /** What its inputs must show for it to give any row, if that is known. */
+  public Optional<Symptom> symptom(Session session) {
+    return symptom.updateAndGet(known -> known != null ? known : Symptoms.of(session, query));
   }
 
   /** What the SQL reads of the clock, apart from the output's columns that are never compared. */

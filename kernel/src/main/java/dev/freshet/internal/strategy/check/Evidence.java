@@ -15,6 +15,7 @@ import dev.freshet.internal.table.scan.Input;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.internal.target.Destination;
+import dev.freshet.internal.target.progress.CheckMarks.Mark;
 import dev.freshet.internal.view.node.Moment;
 import dev.freshet.internal.view.node.RowChange;
 import dev.freshet.spi.Column;
@@ -78,9 +79,27 @@ public record Evidence(
     return pins;
   }
 
-  Movement since(Query query, String name, Pin recorded) {
-    return input(query, name)
-        .since(recorded, Movement.Detail.NET, new ColumnDrift(name, column -> false));
+  /** The change of each input that has one. Empty if that cannot be told for all of them. */
+  Optional<Map<String, InputChange>> movedSince(CheckQuery check, Mark mark) {
+    Map<String, InputChange> changes = new HashMap<>();
+    for (String name : check.inputs()) {
+      Movement movement =
+          name.equals(CheckQuery.TARGET)
+              ? new Movement.Still()
+              : input(check.query(), name)
+                  .since(
+                      mark.tables().getOrDefault(name, Pin.NONE),
+                      Movement.Detail.NET,
+                      new ColumnDrift(name, column -> false));
+      if (movement instanceof Movement.Moved moved && moved.drift().isEmpty()) {
+        if (!moved.change().isEmpty()) {
+          changes.put(name, moved.change());
+        }
+      } else if (!(movement instanceof Movement.Still)) {
+        return Optional.empty();
+      }
+    }
+    return Optional.of(changes);
   }
 
   /** The change that other writers have made. A row may have both come and gone in it. */

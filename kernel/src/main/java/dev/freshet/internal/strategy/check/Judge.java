@@ -1,5 +1,7 @@
 package dev.freshet.internal.strategy.check;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.Check;
 import dev.freshet.Check.OnFailure;
 import dev.freshet.RunReport;
@@ -13,12 +15,14 @@ import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.target.locate.KeyIndex;
 import dev.freshet.internal.target.progress.CheckMarks.Mark;
 import dev.freshet.internal.target.write.NewFiles;
+import dev.freshet.internal.view.prune.Symptom;
 import dev.freshet.internal.wording.Places;
 import dev.freshet.spi.Contract.Trait;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,6 +66,7 @@ public final class Judge {
     List<String> failed = new ArrayList<>();
     Map<String, Mark> marks = new TreeMap<>();
     boolean holdsBesideOthers = true;
+    screen(docket);
     for (Map.Entry<Check, CheckQuery> entry : docket.queries().entrySet()) {
       Check check = entry.getKey();
       CheckQuery query = entry.getValue();
@@ -104,6 +109,41 @@ public final class Judge {
     return all;
   }
 
+  /** Settles the checks that had no failure, and that the changes show no sign of one for. */
+  private void screen(Docket docket) {
+    Map<String, Screening.Candidate> candidates = new LinkedHashMap<>();
+    docket
+        .queries()
+        .forEach(
+            (check, query) ->
+                candidates.computeIfAbsent(
+                    query.fingerprint(), absent -> candidate(check, query).orElse(null)));
+    for (String fingerprint : Screening.cleared(evidence, List.copyOf(candidates.values()))) {
+      CheckQuery query = requireNonNull(candidates.get(fingerprint)).check();
+      findings.put(fingerprint, Finding.quiet(new Mark(0, evidence.pins(query), Optional.empty())));
+    }
+  }
+
+  private Optional<Screening.Candidate> candidate(Check check, CheckQuery query) {
+    Mark mark = earlier.marks().get(query.fingerprint());
+    if (mark == null
+        || mark.failures() > 0
+        || mark.clock().isPresent()
+        || !evidence.others().isEmpty()
+        || check.onFailure() == OnFailure.QUARANTINE
+        || (check.kind() == Check.Kind.UNIQUE && keepsUnique(query))) {
+      return Optional.empty();
+    }
+    return evidence
+        .movedSince(query, mark)
+        .flatMap(
+            moved ->
+                query
+                    .analysis()
+                    .symptom(session)
+                    .map(symptom -> new Screening.Candidate(query, symptom, moved)));
+  }
+
   private Finding find(Check check, CheckQuery query) {
     Optional<Mark> mark = Optional.ofNullable(earlier.marks().get(query.fingerprint()));
     if (check.kind() == Check.Kind.UNIQUE) {
@@ -123,14 +163,7 @@ public final class Judge {
 
   private Finding duplicates(CheckQuery query, Optional<Mark> mark) {
     List<Field> fields = query.query().usedColumns(CheckQuery.TARGET);
-    boolean keepsUnique =
-        program.contract().has(Trait.ONE_ROW_PER_UNIT)
-            && program.unit().stream()
-                .allMatch(
-                    column ->
-                        fields.stream()
-                            .anyMatch(field -> field.name().equalsIgnoreCase(column.name())));
-    if (keepsUnique
+    if (keepsUnique(query)
         && evidence.others().isEmpty()
         && mark.map(known -> known.failures() == 0).orElseGet(this::wasEmpty)) {
       return Finding.quiet(Mark.of(0));
@@ -140,6 +173,17 @@ public final class Judge {
     }
     String rows = evidence.whole(query);
     return new Finding(Mark.of(session.count(rows)), Optional.of(() -> rows), Optional.empty());
+  }
+
+  /** Whether the strategy itself keeps one row for each value of the query's columns. */
+  private boolean keepsUnique(CheckQuery query) {
+    List<Field> fields = query.query().usedColumns(CheckQuery.TARGET);
+    return program.contract().has(Trait.ONE_ROW_PER_UNIT)
+        && program.unit().stream()
+            .allMatch(
+                column ->
+                    fields.stream()
+                        .anyMatch(field -> field.name().equalsIgnoreCase(column.name())));
   }
 
   /** History, and loads that cannot be made again, keep rows that a new quarantine would stop. */
@@ -163,7 +207,8 @@ public final class Judge {
     return check.kind() == Check.Kind.EXPECT
         && check.onFailure() == OnFailure.FAIL
         && check.tolerated() == 0
-        && Offenders.of(evidence, query).judgesRowsAlone();
+        && (query.analysis().symptom(session).filter(Symptom.Present.class::isInstance).isPresent()
+            || Offenders.of(evidence, query).judgesRowsAlone());
   }
 
   /** Shows the new failures. Only a run that stops looks for the old ones again. */

@@ -7,8 +7,6 @@ import dev.freshet.internal.duck.Row;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.input.ClockMove;
 import dev.freshet.internal.input.InputChange;
-import dev.freshet.internal.input.Movement;
-import dev.freshet.internal.input.Pin;
 import dev.freshet.internal.sql.Placeholders;
 import dev.freshet.internal.sql.Query;
 import dev.freshet.internal.table.scan.Input;
@@ -34,9 +32,6 @@ import java.util.Set;
  * input, whose change is the run's edit.
  */
 final class Offenders {
-  /** An input this small is read faster than the bounds for it are worked out. */
-  private static final long MOST_BYTES_READ_WHOLE = 256 << 10;
-
   private final Evidence evidence;
   private final Session session;
   private final CheckQuery check;
@@ -55,7 +50,9 @@ final class Offenders {
 
   static Offenders of(Evidence evidence, CheckQuery check) {
     Session session = evidence.scans().session();
-    Tree tree = check.analysis().tree(session, new TreeOptions(true, Set.of(), Set.of()));
+    // What is screened keeps no state, which a screening would not bring along.
+    boolean mayStore = check.analysis().symptom(session).isEmpty();
+    Tree tree = check.analysis().tree(session, new TreeOptions(mayStore, Set.of(), Set.of()));
     if (tree.isAlwaysCostly()) {
       tree = check.analysis().tree(session, new TreeOptions(false, Set.of(), Set.of()));
     }
@@ -78,7 +75,7 @@ final class Offenders {
 
   /** Judges what has changed since a mark. Empty if only all rows can tell. */
   Optional<Finding> after(Mark mark, States.Store store) {
-    Optional<Map<String, InputChange>> moved = inputsSince(mark);
+    Optional<Map<String, InputChange>> moved = evidence.movedSince(check, mark);
     States states = new States(session, store);
     if (moved.isEmpty() || !states.hasAll(tree.stored())) {
       return Optional.empty();
@@ -136,7 +133,7 @@ final class Offenders {
     boolean readsLittle =
         tree.stored().isEmpty()
             && check.inputs().stream()
-                .allMatch(name -> moment.input(name).bytes() <= MOST_BYTES_READ_WHOLE);
+                .allMatch(name -> moment.input(name).bytes() <= Screening.MOST_BYTES_READ_WHOLE);
     String rows =
         readsLittle
             ? evidence.asWritten(check, moment)
@@ -162,25 +159,6 @@ final class Offenders {
             .filter(any -> sums.isTrue(1))
             .map(some -> () -> some.summed(session, query.mayCollate()).added()),
         Optional.of(states));
-  }
-
-  /** The change of each input that has one. Empty if that cannot be told for all of them. */
-  private Optional<Map<String, InputChange>> inputsSince(Mark mark) {
-    Map<String, InputChange> changes = new HashMap<>();
-    for (String name : check.inputs()) {
-      Movement movement =
-          name.equals(TARGET)
-              ? new Movement.Still()
-              : evidence.since(query, name, mark.tables().getOrDefault(name, Pin.NONE));
-      if (movement instanceof Movement.Moved moved && moved.drift().isEmpty()) {
-        if (!moved.change().isEmpty()) {
-          changes.put(name, moved.change());
-        }
-      } else if (!(movement instanceof Movement.Still)) {
-        return Optional.empty();
-      }
-    }
-    return Optional.of(changes);
   }
 
   private Optional<RowChange> targetChange() {
