@@ -65,7 +65,7 @@ class KillTest {
         try (Worker worker = new Worker(scratch, hold)) {
           worker.start(story, step, folder);
           if (hold == Hold.NOWHERE) {
-            awaitRandomMoment(worker, random);
+            awaitRandomMoment(worker, random, "COMMITTED");
           } else {
             assertThat(worker.outcome()).as(label).isEqualTo("held");
           }
@@ -109,15 +109,44 @@ class KillTest {
     }
   }
 
+  @Test
+  void aRunThatFailsItsCheckLeavesNoCommitWhereverItIsKilled() throws Exception {
+    Story story = Story.CHECKED;
+    Random random = new Random(3);
+    try (Freshet freshet = Freshet.open()) {
+      Path folder = story.play(freshet, temp.resolve("checked"), 0);
+      story.advance(folder, 1);
+      Story.spoil(folder, 1);
+      Path twin = Story.copy(folder, temp.resolve("twin"));
+      long version = Story.target(folder).version();
+      for (int kill = 0; kill < (Story.LONG ? 20 : 1); kill++) {
+        try (Worker worker = new Worker(temp.resolve("scratch"))) {
+          worker.start(story, 1, folder);
+          assertThat(worker.outcome()).startsWith("CHECK_FAILED").contains("'sane'");
+          worker.start(story, 1, folder);
+          awaitRandomMoment(worker, random, "CHECK_FAILED");
+        }
+        assertThat(Story.target(folder).version()).isEqualTo(version);
+      }
+      for (Path copy : List.of(folder, twin)) {
+        Story.mend(copy, 1);
+        story.run(freshet, copy, 1);
+      }
+      assertThat(Story.rows(folder)).isEqualTo(Story.rows(twin));
+      assertThat(Story.target(folder).rows("id")).contains("5", "10");
+    }
+  }
+
   /** Times the kill from a storage operation, or most would fall into the JVM's start. */
-  private static void awaitRandomMoment(Worker worker, Random random) throws Exception {
+  private static void awaitRandomMoment(Worker worker, Random random, String outcome)
+      throws Exception {
     String awaited = random.nextInt(3) == 0 ? "read" : "write";
     int count = 1 + random.nextInt(awaited.equals("read") ? 15 : 4);
     int micros = random.nextInt(random.nextBoolean() ? 2_000 : 50_000);
     while (count > 0) {
       String event = worker.nextEvent();
       if (!Worker.isOperation(event)) {
-        assertThat(event).isEqualTo("COMMITTED");
+        assertThat(event).startsWith(outcome);
         return;
       }
       count -= event.equals(awaited) ? 1 : 0;

@@ -37,10 +37,15 @@ class RaceTest {
         Path twin = temp.resolve(story + "-twin");
         for (int step = 0; step < ROUNDS; step++) {
           story.advance(folder, step);
+          story.advance(twin, step);
+          if (story == Story.CHECKED) {
+            allFailTheirCheck(workers, step, folder);
+            Story.spoil(twin, step);
+            Story.mend(twin, step);
+          }
           for (Worker worker : workers) {
             worker.start(story, step, folder);
           }
-          story.advance(twin, step);
           story.run(freshet, twin, step);
           List<String> outcomes = new ArrayList<>();
           for (Worker worker : workers) {
@@ -50,9 +55,28 @@ class RaceTest {
               .as("%s, step %d", story, step)
               .containsExactlyInAnyOrder("COMMITTED", "UP_TO_DATE", "UP_TO_DATE", "UP_TO_DATE");
           assertThat(Story.rows(folder)).isEqualTo(Story.rows(twin));
+          if (story == Story.CHECKED) {
+            // Each step corrects the one of these rows that the step before has quarantined.
+            assertThat(Story.target(folder).query("select count(*) from t where id % 10 = 5"))
+                .containsExactly(String.valueOf(step));
+          }
         }
       }
     }
+  }
+
+  private static void allFailTheirCheck(List<Worker> workers, int step, Path folder)
+      throws IOException {
+    long version = Story.target(folder).version();
+    Story.spoil(folder, step);
+    for (Worker worker : workers) {
+      worker.start(Story.CHECKED, step, folder);
+    }
+    for (Worker worker : workers) {
+      assertThat(worker.outcome()).startsWith("CHECK_FAILED");
+    }
+    assertThat(Story.target(folder).version()).isEqualTo(version);
+    Story.mend(folder, step);
   }
 
   /** The slices share files, so the rivals' deletion vectors and compactions collide. */

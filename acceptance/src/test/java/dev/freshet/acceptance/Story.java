@@ -69,6 +69,15 @@ enum Story {
     }
   }
 
+  /** Adds a row on which a run of {@link #CHECKED} fails, until {@link #mend} removes it. */
+  static void spoil(Path folder, int step) {
+    source(folder).commit(commit -> commit.at(time(step)).append("(-1, 'p0', 2000000, 0, null)"));
+  }
+
+  static void mend(Path folder, int step) {
+    source(folder).commit(commit -> commit.at(time(step)).delete("id = -1"));
+  }
+
   /** The stored format that its record needs. */
   int format() {
     return this == VIEW ? 2 : 1;
@@ -154,7 +163,8 @@ enum Story {
                   .check(
                       Check.offenders(
                           "one_current",
-                          "select id from target where _valid_to is null group by id having count(*) > 1"));
+                          "select id from target where _valid_to is null group by id having count(*) > 1"))
+                  .check(Check.expect("sane", "amount <= 1000000 or _valid_to is not null"));
           case SCD2 -> pipeline.strategy("scd2").key("id");
           case RECOMPUTE ->
               pipeline
