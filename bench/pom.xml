@@ -29,6 +29,10 @@
     </dependency>
     <dependency>
       <groupId>dev.freshet</groupId>
+      <artifactId>freshet-dbt</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.freshet</groupId>
       <artifactId>freshet-fixtures</artifactId>
     </dependency>
     <dependency>
