@@ -52,8 +52,10 @@ public final class Freshet implements AutoCloseable {
   private final Backfills backfills;
 
   private final Failed failures;
+  private final int jobs;
 
-  private Freshet(Engine engine, Optional<Cluster> cluster, Failed failures) {
+  private Freshet(Engine engine, Optional<Cluster> cluster, Failed failures, int jobs) {
+    this.jobs = jobs;
     this.failures = failures;
     this.engine = engine;
     this.runs = new Runs(engine, cluster);
@@ -95,7 +97,7 @@ public final class Freshet implements AutoCloseable {
    * not thrown, and what depends on it is skipped with {@code UPSTREAM_FAILED}.
    */
   public List<RunReport> runEach(Chain chain, Function<Pipeline, RunReport> work) {
-    return new Rounds(engine, failures, chain, work).once();
+    return new Rounds(engine, failures, chain, work, jobs).once();
   }
 
   /**
@@ -103,7 +105,7 @@ public final class Freshet implements AutoCloseable {
    * twice as long each time, up to five minutes. Close the follower before this instance.
    */
   public Follower follow(Chain chain, Duration period) {
-    return Loop.start(new Rounds(engine, failures, chain, this::run), period);
+    return Loop.start(new Rounds(engine, failures, chain, this::run, jobs), period);
   }
 
   /**
@@ -367,6 +369,7 @@ public final class Freshet implements AutoCloseable {
     private UnaryOperator<Storage> storageWrapper = UnaryOperator.identity();
     private @Nullable Long memory;
     private int threads = Runtime.getRuntime().availableProcessors();
+    private int jobs = 1;
     private String tempFolder = Locations.normalize(System.getProperty("java.io.tmpdir"));
     private Clock clock = Clock.systemUTC();
     private @Nullable ClassLoader plugins;
@@ -405,6 +408,22 @@ public final class Freshet implements AutoCloseable {
             "Give a number from 1 to 4096.");
       }
       this.threads = threads;
+      return this;
+    }
+
+    /**
+     * Lets so many pipelines of a chain run at once, on threads of their own, within the one limit
+     * on memory and worker threads. Listeners and the work given to {@link Freshet#runEach} must
+     * then be thread-safe. The default is 1.
+     */
+    public Builder jobs(int jobs) {
+      if (jobs < 1 || jobs > 256) {
+        throw new FreshetException(
+            ErrorCode.INVALID_ARGUMENT,
+            "the number of jobs is " + jobs + ".",
+            "Give a number from 1 to 256.");
+      }
+      this.jobs = jobs;
       return this;
     }
 
@@ -477,7 +496,8 @@ public final class Freshet implements AutoCloseable {
       return new Freshet(
           new Engine(database, storage, found, clock, all),
           Optional.ofNullable(backend).map(provider -> provider.open(Map.copyOf(storageSettings))),
-          failures);
+          failures,
+          jobs);
     }
   }
 }

@@ -54,6 +54,13 @@ final class Root implements Runnable {
   @Nullable Integer threads;
 
   @Option(
+      names = "--jobs",
+      paramLabel = "N",
+      scope = ScopeType.INHERIT,
+      description = "How many independent pipelines may run at once. Default: 1.")
+  @Nullable Integer jobs;
+
+  @Option(
       names = "--temp-dir",
       paramLabel = "DIR",
       scope = ScopeType.INHERIT,
@@ -126,6 +133,9 @@ final class Root implements Runnable {
     }
     if (threads != null) {
       builder.threads(threads);
+    }
+    if (jobs != null) {
+      builder.jobs(jobs);
     }
     if (tempDir != null) {
       builder.tempDir(tempDir);

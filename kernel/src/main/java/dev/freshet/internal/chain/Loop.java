@@ -58,7 +58,7 @@ public final class Loop implements Follower {
   @Override
   public void close() {
     stop.countDown();
-    if (Thread.currentThread().equals(thread)) {
+    if (Crew.leader().equals(thread)) {
       return;
     }
     boolean interrupted = false;

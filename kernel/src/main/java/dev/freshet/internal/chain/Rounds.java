@@ -8,21 +8,19 @@ import dev.freshet.internal.engine.Faults;
 import dev.freshet.internal.run.Report;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
  * Passes over a chain. A failure skips what depends on it, and nothing else. Listeners hear of
  * every pipeline, also of one that was skipped or failed before its run began.
+ *
+ * @param jobs how many pipelines may run at once
  */
 public record Rounds(
-    Engine engine, Failed failures, Chain chain, Function<Pipeline, RunReport> work) {
+    Engine engine, Failed failures, Chain chain, Function<Pipeline, RunReport> work, int jobs) {
   /** A report for each pipeline, in order. */
   public List<RunReport> once() {
     return List.copyOf(once(pipeline -> true).values());
@@ -30,33 +28,21 @@ public record Rounds(
 
   /** A pipeline that is not due is left out without a report, and so is what depends on it. */
   Map<Pipeline, RunReport> once(Predicate<Pipeline> isDue) {
-    Map<Pipeline, RunReport> reports = new LinkedHashMap<>();
-    Map<Pipeline, Pipeline> causes = new HashMap<>();
-    for (Pipeline pipeline : chain.pipelines()) {
-      List<Pipeline> upstream = chain.upstreamOf(pipeline);
-      if (!reports.keySet().containsAll(upstream) || !isDue.test(pipeline)) {
-        continue;
-      }
-      Optional<Pipeline> cause =
-          upstream.stream().map(causes::get).filter(Objects::nonNull).findFirst();
-      RunReport report =
-          cause.isPresent()
-              ? failed(pipeline, upstreamFailed(pipeline, cause.get()))
-              : attempt(pipeline);
-      if (report.outcome() == RunReport.Outcome.FAILED) {
-        causes.put(pipeline, cause.orElse(pipeline));
-      }
-      reports.put(pipeline, report);
+    try (Crew crew = new Crew(jobs)) {
+      return new Round(this, crew, isDue).play();
     }
-    return reports;
   }
 
-  private RunReport attempt(Pipeline pipeline) {
+  RunReport attempt(Pipeline pipeline) {
     try {
       return work.apply(pipeline);
     } catch (RuntimeException e) {
       return failures.reportOf(e).orElseGet(() -> failed(pipeline, Faults.coded(pipeline, e)));
     }
+  }
+
+  RunReport skip(Pipeline pipeline, Pipeline cause) {
+    return failed(pipeline, upstreamFailed(pipeline, cause));
   }
 
   private RunReport failed(Pipeline pipeline, FreshetException error) {
