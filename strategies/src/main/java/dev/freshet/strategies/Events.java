@@ -78,6 +78,8 @@ record Events(Keyed keyed, List<Column> hashed) {
    * place unless another takes it, which is how an event is corrected.
    */
   String settle(Load load, String known, String rows) {
+    // DuckDB can no longer spill a sum once a short branch of a union has ended in it.
+    String events = load.materialize("from " + Relations.union(known, rows));
     return load.materialize(
         Sql.of(
                 """
@@ -90,7 +92,7 @@ record Events(Keyed keyed, List<Column> hashed) {
         qualify _fr_copies > 0
           or row_number() over (partition by {position} order by _fr_copies > 0 desc, _fr_version desc, _fr_hash) = 1""")
             .with("identity", Sql.names(identity()))
-            .with("events", Relations.union(known, rows))
+            .with("events", events)
             .with("position", Sql.names(position()))
             .build());
   }

@@ -35,6 +35,10 @@ public final class Scans {
   public static final String ROW_NUMBER = "_fr_row_number";
 
   private static final int MOST_READ_APART = 8;
+
+  /** DuckDB goes through a scan's list of partition values anew for each file. */
+  private static final int MOST_IN_A_SCAN = 500;
+
   private static final Cache<FileInfo, FileCalendar> CALENDARS = Cache.ofSize(1000);
   private static final Cache<FileInfo, List<Field>> COLUMNS = Cache.ofSize(1000);
 
@@ -228,7 +232,7 @@ public final class Scans {
       FileCalendar calendar = hasDates ? calendar(files.get(i), paths.get(i)) : FileCalendar.MODERN;
       FileVariants variants = variants(files.get(i), paths.get(i), fields);
       // Row numbers skip row groups best when each file has a filter of its own.
-      int apart = piece.keepsRows() && pieces.size() <= MOST_READ_APART ? i : -1;
+      int apart = piece.keepsRows() && pieces.size() <= MOST_READ_APART ? i : i / MOST_IN_A_SCAN;
       ParquetScan scan =
           scans.computeIfAbsent(
               new Manner(calendar, variants, piece.keepsRows(), piece.isWholeFile(), apart),
