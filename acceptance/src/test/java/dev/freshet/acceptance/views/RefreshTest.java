@@ -8,6 +8,7 @@ import dev.freshet.Pipeline;
 import dev.freshet.Refresh;
 import dev.freshet.RunOptions;
 import dev.freshet.RunReport;
+import dev.freshet.Target;
 import dev.freshet.fixtures.TestTable;
 import dev.freshet.spi.ErrorCode;
 import java.io.IOException;
@@ -80,6 +81,21 @@ class RefreshTest extends Shop {
 
     assertThat(report.refreshReason()).get().asString().contains("bytes");
     assertThat(report.warnings()).isEmpty();
+  }
+
+  @Test
+  void autoRecomputesASmallResultSoonerThanALargeOne() {
+    String rows = "select range, range %% 10, hash(range) / 7 from range(%d, %d)";
+    Pipeline.Builder sums = view("select n, max(price) as highest from lines group by n");
+    Pipeline copy = view("from lines").target(Target.delta(lines.path() + "-copy")).build();
+    lines.append(rows.formatted(100, 200_000));
+    runExactly(sums);
+    freshet.run(copy);
+
+    lines.append(rows.formatted(200_000, 250_000));
+
+    assertThat(runExactly(sums).refresh()).contains(Refresh.FULL);
+    assertThat(freshet.run(copy).refresh()).contains(Refresh.INCREMENTAL);
   }
 
   @Test

@@ -11,15 +11,21 @@ import java.util.Set;
  * Weighs following the changes against recomputing, by sizes that the logs give. It reads no rows.
  *
  * @param repeated the inputs that the SQL reads more than once
- * @param targetBytes what a recompute reads of the target, to find the differences
+ * @param storedBytes what a recompute reads of the target and its states, to find the differences
  */
 public record RefreshCosts(
-    Inputs inputs, Set<String> used, Set<String> repeated, long targetBytes) {
+    Inputs inputs, Set<String> used, Set<String> repeated, long storedBytes) {
   /** Below this, fixed costs decide, and no input's list of files is worth loading. */
   private static final long LEAST_WEIGHED = 256 << 10;
 
-  /** A changed row is read with the rows that it joins, and found again in the target. */
-  private static final double MOST_CHANGED = 0.3;
+  /**
+   * What a byte of change takes, beside a byte that is only scanned: its rows are audited, held,
+   * summed and joined. Measured on TPC-H.
+   */
+  private static final double CHANGED_WEIGHT = 12;
+
+  /** The same for a stored byte, whose row a recompute hashes and compares. */
+  private static final double STORED_WEIGHT = 6;
 
   private static final double MOST_READ = 0.7;
   private static final double MOST_WASTED = 0.15;
@@ -27,11 +33,12 @@ public record RefreshCosts(
   /** Why a recompute is expected to be cheaper than following these changes, if it is. */
   public Optional<String> whyRecompute(Advance changes) {
     long changed = changedBytes(changes);
-    if (changed < LEAST_WEIGHED || changed < MOST_CHANGED * targetBytes) {
+    double beyondTheStored = CHANGED_WEIGHT * changed - STORED_WEIGHT * storedBytes;
+    if (changed < LEAST_WEIGHED || beyondTheStored <= 0) {
       return Optional.empty();
     }
     long all = recomputeBytes();
-    return changed < MOST_CHANGED * all
+    return beyondTheStored < all - storedBytes
         ? Optional.empty()
         : Optional.of(
             "the changes come to about %s%% of the bytes that a recompute reads"
@@ -42,7 +49,7 @@ public record RefreshCosts(
   public ReadBudget budget(Advance changes) {
     return new ReadBudget(
         changedBytes(changes),
-        Math.max(LEAST_WEIGHED, (long) (MOST_READ * targetBytes)),
+        Math.max(LEAST_WEIGHED, (long) (MOST_READ * storedBytes)),
         this::recomputeBytes,
         repeated,
         MOST_READ,
@@ -50,7 +57,7 @@ public record RefreshCosts(
   }
 
   private long recomputeBytes() {
-    return targetBytes
+    return storedBytes
         + inputs.byName().keySet().stream()
             .filter(used::contains)
             .mapToLong(name -> inputs.open(name).bytes())
