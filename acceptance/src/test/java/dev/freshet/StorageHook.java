@@ -1,13 +1,19 @@
 package dev.freshet;
 
 import dev.freshet.internal.storage.Storage;
+import dev.freshet.internal.table.index.IndexLimits;
 import java.util.function.UnaryOperator;
 
-/** Gives tests in other packages the builder's hook for wrapping storage. */
+/** Gives tests in other packages the builder's hooks for storage and the key index. */
 public final class StorageHook {
   private StorageHook() {}
 
   public static Freshet.Builder wrap(Freshet.Builder builder, UnaryOperator<Storage> wrapper) {
     return builder.wrapStorage(wrapper);
+  }
+
+  /** Has the key index serve every lookup that it can, however tiny the table. */
+  public static Freshet.Builder indexAll(Freshet.Builder builder, int segmentRows) {
+    return builder.limitIndex(usual -> new IndexLimits(1, segmentRows, usual.diskBytes(), false));
   }
 }

@@ -21,6 +21,7 @@ import dev.freshet.internal.run.Runs;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.internal.storage.Storage;
 import dev.freshet.internal.storage.Storages;
+import dev.freshet.internal.table.index.IndexLimits;
 import dev.freshet.internal.target.Records;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
@@ -194,9 +195,7 @@ public final class Freshet implements AutoCloseable {
    */
   public MaintenanceReport maintain(Pipeline pipeline) {
     try {
-      return engine
-          .upkeep()
-          .maintain(pipeline.name(), engine.tables().at(pipeline.target().location()));
+      return engine.upkeep().maintain(pipeline);
     } catch (RuntimeException e) {
       throw Faults.coded(pipeline, e);
     }
@@ -205,9 +204,7 @@ public final class Freshet implements AutoCloseable {
   /** Says what {@link #maintain} would do. Writes and removes nothing. */
   public MaintenanceReport planMaintenance(Pipeline pipeline) {
     try {
-      return engine
-          .upkeep()
-          .plan(pipeline.name(), engine.tables().at(pipeline.target().location()));
+      return engine.upkeep().plan(pipeline);
     } catch (RuntimeException e) {
       throw Faults.coded(pipeline, e);
     }
@@ -257,10 +254,7 @@ public final class Freshet implements AutoCloseable {
   private <T> T withRecords(Pipeline pipeline, Function<Records, T> work) {
     try (Session session = engine.database().open()) {
       return work.apply(
-          new Records(
-              engine.tables().at(pipeline.target().location()),
-              engine.scans(session),
-              engine.keyIndex()));
+          new Records(engine.tables().at(pipeline.target().location()), engine.scans(session)));
     } catch (RuntimeException e) {
       throw Faults.coded(pipeline, e);
     }
@@ -367,6 +361,7 @@ public final class Freshet implements AutoCloseable {
     private final List<Strategy> strategies = new ArrayList<>();
     private final Map<String, String> storageSettings = new TreeMap<>();
     private UnaryOperator<Storage> storageWrapper = UnaryOperator.identity();
+    private UnaryOperator<IndexLimits> indexLimits = UnaryOperator.identity();
     private @Nullable Long memory;
     private int threads = Runtime.getRuntime().availableProcessors();
     private int jobs = 1;
@@ -484,6 +479,12 @@ public final class Freshet implements AutoCloseable {
       return this;
     }
 
+    /** Lets tests on tiny tables use the key index. */
+    Builder limitIndex(UnaryOperator<IndexLimits> limits) {
+      this.indexLimits = limits;
+      return this;
+    }
+
     /** Opens the instance. */
     public Freshet open() {
       Plugins found = Plugins.load(plugins, strategies);
@@ -494,7 +495,13 @@ public final class Freshet implements AutoCloseable {
       Failed failures = new Failed();
       List<RunListener> all = Stream.concat(listeners.stream(), Stream.of(failures)).toList();
       return new Freshet(
-          new Engine(database, storage, found, clock, all),
+          new Engine(
+              database,
+              storage,
+              found,
+              clock,
+              all,
+              indexLimits.apply(IndexLimits.within(Storages.indexBytes(storageSettings)))),
           Optional.ofNullable(backend).map(provider -> provider.open(Map.copyOf(storageSettings))),
           failures,
           jobs);

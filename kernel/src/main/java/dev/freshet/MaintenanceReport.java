@@ -19,7 +19,7 @@ public interface MaintenanceReport {
     CHANGE,
     /** A state file that no retained version's progress names. */
     STATE,
-    /** A working file that a stopped run left behind. */
+    /** A working file that a stopped run left behind, or a dead file of the key index. */
     TEMPORARY
   }
 

@@ -5,6 +5,7 @@ import dev.freshet.internal.duck.Settings;
 import dev.freshet.internal.engine.Engine;
 import dev.freshet.internal.engine.Plugins;
 import dev.freshet.internal.storage.Storages;
+import dev.freshet.internal.table.index.IndexLimits;
 import java.time.Clock;
 import java.util.Deque;
 import java.util.List;
@@ -46,6 +47,7 @@ final class Engines {
         Storages.open(settings.storage(), folder),
         Plugins.load(null, List.of()),
         Clock.systemUTC(),
-        List.of());
+        List.of(),
+        IndexLimits.within(0));
   }
 }

@@ -3,6 +3,7 @@ package dev.freshet.acceptance.random;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Freshet;
+import dev.freshet.StorageHook;
 import dev.freshet.acceptance.random.Subject.Kind;
 import dev.freshet.acceptance.random.Trial.Failure;
 import java.nio.file.Path;
@@ -34,6 +35,7 @@ class RandomPipelinesTest {
   private static final int PIPELINES = 16;
   private static final int ROUNDS = 12;
   private static final int RUNS_PER_VERIFY = 10;
+  private static final int SEGMENT_ROWS = 16;
 
   @Test
   void everyTargetHoldsWhatItsSqlGives(@TempDir Path temporary) throws Exception {
@@ -43,10 +45,12 @@ class RandomPipelinesTest {
     List<String> failures = new ArrayList<>();
     int firstSeed = setting("seed", 0);
     long seed = firstSeed;
-    try (Freshet freshet = Freshet.builder().threads(1).open();
+    try (Freshet usual = Freshet.builder().threads(1).open();
+        // The tables are too tiny for the key index to think them worth its while.
+        Freshet indexing = StorageHook.indexAll(Freshet.builder().threads(1), SEGMENT_ROWS).open();
         Judge judge = new Judge()) {
-      Trial.Bench bench = new Trial.Bench(freshet, judge, tally, folder);
       for (; tally.runs() < runs && failures.size() < setting("failures", 1); seed++) {
+        Trial.Bench bench = new Trial.Bench(seed % 2 == 0 ? indexing : usual, judge, tally, folder);
         Dice dice = new Dice(seed);
         History history = History.random(dice, ROUNDS);
         for (Failure failure : Trial.play(bench, history, subjects(dice), RUNS_PER_VERIFY)) {
@@ -64,6 +68,7 @@ class RandomPipelinesTest {
 
     assertThat(failures).withFailMessage(() -> String.join("\n", failures)).isEmpty();
     assertThat(tally.countOf("changed rows")).isGreaterThan(tally.runs() / 5);
+    assertThat(tally.countOf(Trial.INDEXED)).isPositive();
     assertThat(tally.countOf(Trial.UNJUDGED)).isLessThanOrEqualTo(1 + tally.runs() / ROUNDS / 20);
   }
 

@@ -16,11 +16,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Plays one history under several pipelines, which share its tables. */
 final class Trial {
   static final String UNJUDGED = "dropped as DuckDB itself failed";
+  static final String INDEXED = "targets with an index of several tables";
 
   /** What all trials share. */
   record Bench(Freshet freshet, Judge judge, Tally tally, Path folder) {}
@@ -86,7 +88,20 @@ final class Trial {
         runAll(run, round++, history.with(history.steps().subList(0, i + 1)));
       }
     }
+    IntStream.range(0, subjects.size())
+        .filter(target -> indexedTables("target" + target + "_0") > 1)
+        .forEach(target -> bench.tally().count(INDEXED));
     return failures;
+  }
+
+  /** The second part of an index file's name stands for its table. */
+  private long indexedTables(String target) {
+    String[] names = folder.resolve(target + "/_freshet/index").toFile().list();
+    return Stream.ofNullable(names)
+        .flatMap(Stream::of)
+        .flatMap(name -> Stream.of(name.split("-", -1)).skip(1).limit(1))
+        .distinct()
+        .count();
   }
 
   private Void write(Write write) {

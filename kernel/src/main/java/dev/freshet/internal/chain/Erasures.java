@@ -123,6 +123,9 @@ public record Erasures(Engine engine, Runs runs, String where, boolean writes) {
     if (writes && version.isEmpty()) {
       return Optional.empty();
     }
+    if (writes) {
+      engine.keyIndex().erase(table.location());
+    }
     // Log entries can go only once a checkpoint stands for them.
     version.ifPresent(eraser.target().table()::checkpoint);
     Optional<Instant> expiry = engine.upkeep().expiryOfReplaced(table);

@@ -84,7 +84,7 @@ record Shard(Engine engine, Task task, TaskContext context, ShufflePlan shuffle,
         (table, hints) ->
             shuffle.sharesScan()
                 ? new ShippedLocator(this, table)
-                : new FileLocator(scans(), engine.keyIndex(), hints));
+                : new FileLocator(scans(), hints));
   }
 
   List<Field> sourceFields() {

@@ -40,8 +40,7 @@ record ShippedLocator(Shard shard, String table) implements Locator {
   @Override
   public Optional<String> matches(StoredRows stored, String units) {
     if (stored.unit().isEmpty()) {
-      return new FileLocator(shard.scans(), shard.engine().keyIndex(), Hints.NONE)
-          .matches(stored, units);
+      return new FileLocator(shard.scans(), Hints.NONE).matches(stored, units);
     }
     stored.candidates(Bounds.ANY);
     return Optional.of(

@@ -4,10 +4,24 @@ import dev.freshet.spi.Column;
 import dev.freshet.spi.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Digests for comparing values within one process. They may change with DuckDB's version. */
+/** Digests for comparing values. They may change with DuckDB's version. */
 public final class Digests {
+  private static volatile @Nullable String version;
+
   private Digests() {}
+
+  /** What a digest that outlives the process depends on. */
+  public static String version(Session session) {
+    String known = version;
+    if (known == null) {
+      known =
+          session.rows("select library_version || source_id from pragma_version()").get(0).text(0);
+      version = known;
+    }
+    return known;
+  }
 
   /** SQL for a 128-bit number that stands for the values, of which there is at least one. */
   public static String of(String salt, List<String> values) {

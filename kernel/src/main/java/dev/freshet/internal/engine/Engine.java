@@ -11,8 +11,9 @@ import dev.freshet.internal.table.Commit;
 import dev.freshet.internal.table.Tables;
 import dev.freshet.internal.table.delta.DeletionVectors;
 import dev.freshet.internal.table.delta.DeltaTables;
+import dev.freshet.internal.table.index.IndexLimits;
+import dev.freshet.internal.table.index.KeyIndex;
 import dev.freshet.internal.table.scan.Scans;
-import dev.freshet.internal.target.locate.KeyIndex;
 import dev.freshet.internal.target.upkeep.Upkeep;
 import dev.freshet.internal.view.Analysis;
 import java.time.Clock;
@@ -44,7 +45,8 @@ public final class Engine implements AutoCloseable {
       Storage storage,
       Plugins plugins,
       Clock clock,
-      List<RunListener> listeners) {
+      List<RunListener> listeners,
+      IndexLimits indexLimits) {
 
     this.database = database;
     this.storage = storage;
@@ -55,7 +57,10 @@ public final class Engine implements AutoCloseable {
     this.masks = new DeletionVectors(storage);
     this.keyIndex =
         new KeyIndex(
-            Math.min(Runtime.getRuntime().maxMemory() / 3, database.settings().memoryBytes() / 4));
+            storage,
+            database.settings().tempFolder(),
+            Math.min(Runtime.getRuntime().maxMemory() / 3, database.settings().memoryBytes() / 4),
+            indexLimits);
     BigIntegers.install(database);
   }
 
@@ -80,11 +85,11 @@ public final class Engine implements AutoCloseable {
   }
 
   public Scans scans(Session session) {
-    return new Scans(session, storage, masks);
+    return new Scans(session, storage, masks, keyIndex.access());
   }
 
   public Upkeep upkeep() {
-    return new Upkeep(storage, clock, () -> scans(database.open()));
+    return new Upkeep(storage, tables, keyIndex, clock, () -> scans(database.open()));
   }
 
   public Extracts extracts() {

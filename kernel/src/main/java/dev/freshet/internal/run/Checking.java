@@ -71,7 +71,6 @@ record Checking(Run run, TargetState target, Bound bound, Step step) {
       Scans scans, Engine engine, Bound bound, TargetState target, List<DataFile> files) {
     return new Quarantine(
         scans,
-        engine.keyIndex(),
         bound.program(),
         bound.sieve(),
         new FileSet(
@@ -121,7 +120,6 @@ record Checking(Run run, TargetState target, Bound bound, Step step) {
             bound.program(),
             new Evidence(
                 bound.inputs(), destination, edit, others.orElse(List.of()), run.stages().time()),
-            run.engine().keyIndex(),
             new Judge.Earlier(
                 target.location(),
                 others.isPresent() ? marks(target).byQuery() : Map.of(),

@@ -109,7 +109,7 @@ record Loading(
   }
 
   Planner planner() {
-    return Planner.of(scans(), bound.program(), destination, stages.engine().keyIndex());
+    return Planner.of(scans(), bound.program(), destination);
   }
 
   /** Hands the step to the cluster, if there is one and the step can be cut up. */

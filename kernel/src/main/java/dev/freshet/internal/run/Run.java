@@ -74,6 +74,7 @@ record Run(
 
   private TargetState open() {
     TargetState target = stages.open();
+    target.snapshot().ifPresent(table -> stages.scans().index().keepFor(table.location(), writes));
     report.opened(target, goal.mode(pipeline, target));
     return target;
   }

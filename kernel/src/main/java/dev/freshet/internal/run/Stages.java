@@ -306,10 +306,7 @@ final class Stages implements AutoCloseable {
   /** The states of the view's nodes that a step builds on. */
   ViewStates viewStates(Step step, TargetState target) {
     return new ViewStates(
-        scans,
-        engine.keyIndex(),
-        target.location(),
-        step.startsOver(goal) ? Map.of() : target.recorded().states());
+        scans, target.location(), step.startsOver(goal) ? Map.of() : target.recorded().states());
   }
 
   /** The stored files that a step meets. */
@@ -337,7 +334,7 @@ final class Stages implements AutoCloseable {
         definition,
         rewrite,
         scans.trusted(bound.ownership().scope(), definition.schema()),
-        new FileSet(target.location(), definition.schema(), files),
+        new FileSet(target.location(), definition.metadata().id(), definition.schema(), files),
         states,
         (goal.purpose().rebuilds() && !keepsHistory)
             || ((step.mode() == Mode.RESYNC
@@ -359,7 +356,7 @@ final class Stages implements AutoCloseable {
 
   @Override
   public void close() {
-    journal.read(scans.session().bytesRead());
+    journal.read(scans.session().bytesRead() + scans.index().bytesRead());
     scans.session().close();
   }
 

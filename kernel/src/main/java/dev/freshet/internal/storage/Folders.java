@@ -16,7 +16,7 @@ public final class Folders {
   private Folders() {}
 
   /** Copies of remote files must not be open to users who could not read the originals. */
-  static void makePrivate(Path folder) {
+  public static void makePrivate(Path folder) {
     try {
       Files.createDirectories(folder);
       if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {

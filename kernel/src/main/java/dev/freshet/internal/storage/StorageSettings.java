@@ -29,9 +29,11 @@ final class StorageSettings {
           "s3.kms_key",
           "s3.requester_pays",
           "cache.size",
+          "index.size",
           "atomic_rename");
   private static final Pattern SIZE = Pattern.compile("([0-9]{1,6}(?:\\.[0-9]+)?) ?([KMGT])(I?)B?");
   private static final long DEFAULT_CACHE_BYTES = 4_000_000_000L;
+  private static final long DEFAULT_INDEX_BYTES = 8_000_000_000L;
 
   private final Map<String, String> values;
 
@@ -55,6 +57,7 @@ final class StorageSettings {
     endpoint();
     pathStyle();
     cacheBytes();
+    indexBytes();
     paysForRequests();
   }
 
@@ -88,7 +91,11 @@ final class StorageSettings {
   }
 
   long cacheBytes() {
-    return text("cache.size").map(StorageSettings::bytes).orElse(DEFAULT_CACHE_BYTES);
+    return bytes("cache.size", DEFAULT_CACHE_BYTES);
+  }
+
+  long indexBytes() {
+    return bytes("index.size", DEFAULT_INDEX_BYTES);
   }
 
   /** Whether the user vouches that this Hadoop scheme's rename is atomic and never overwrites. */
@@ -122,10 +129,13 @@ final class StorageSettings {
     }
   }
 
-  private static long bytes(String size) {
-    Matcher parts = SIZE.matcher(size.toUpperCase(Locale.ROOT));
+  private long bytes(String name, long otherwise) {
+    if (text(name).isEmpty()) {
+      return otherwise;
+    }
+    Matcher parts = SIZE.matcher(text(name).get().toUpperCase(Locale.ROOT));
     if (!parts.matches()) {
-      throw invalid("cache.size", "is not a size", "Give one such as 500MB or 20GB.");
+      throw invalid(name, "is not a size", "Give one such as 500MB or 20GB.");
     }
     double unit =
         Math.pow(parts.group(3).isEmpty() ? 1000 : 1024, 1 + "KMGT".indexOf(parts.group(2)));

@@ -58,6 +58,11 @@ public final class Storages implements Storage {
     return new Storages(new StorageSettings(settings), tempFolder, connectors);
   }
 
+  /** The bound that the settings put on each target's key index. */
+  public static long indexBytes(Map<String, String> settings) {
+    return new StorageSettings(settings).indexBytes();
+  }
+
   @Override
   public Optional<FileInfo> stat(String file) throws IOException {
     return at(file).stat(file);

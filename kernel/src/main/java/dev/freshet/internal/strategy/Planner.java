@@ -9,7 +9,6 @@ import dev.freshet.internal.target.Destination;
 import dev.freshet.internal.target.Rewrite;
 import dev.freshet.internal.target.locate.FileLocator;
 import dev.freshet.internal.target.locate.Hints;
-import dev.freshet.internal.target.locate.KeyIndex;
 import dev.freshet.internal.target.locate.Locator;
 import dev.freshet.internal.target.locate.StoredRows;
 import dev.freshet.internal.view.OutputChange;
@@ -59,9 +58,9 @@ public final class Planner {
   }
 
   /** A planner that finds stored rows in their files. */
-  public static Planner of(Scans scans, Program program, Destination destination, KeyIndex index) {
+  public static Planner of(Scans scans, Program program, Destination destination) {
     return new Planner(
-        scans, program, destination, (table, hints) -> new FileLocator(scans, index, hints));
+        scans, program, destination, (table, hints) -> new FileLocator(scans, hints));
   }
 
   /**

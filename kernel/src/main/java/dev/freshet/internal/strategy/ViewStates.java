@@ -8,11 +8,11 @@ import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.table.scan.Input;
+import dev.freshet.internal.table.scan.KeyedRead;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.internal.target.locate.FileLocator;
 import dev.freshet.internal.target.locate.Hints;
-import dev.freshet.internal.target.locate.KeyIndex;
 import dev.freshet.internal.target.locate.StoredRows;
 import dev.freshet.internal.target.progress.Progress;
 import dev.freshet.internal.target.write.NewFiles;
@@ -25,6 +25,7 @@ import dev.freshet.spi.Stored;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -32,8 +33,7 @@ import java.util.TreeMap;
  *
  * @param recorded the files of each state that the last run left, by its name in the record
  */
-public record ViewStates(
-    Scans scans, KeyIndex index, String table, Map<String, List<DataFile>> recorded)
+public record ViewStates(Scans scans, String table, Map<String, List<DataFile>> recorded)
     implements States.Store {
   @Override
   public boolean has(String name) {
@@ -58,12 +58,21 @@ public record ViewStates(
 
       @Override
       public String within(List<Bounds> anyOf) {
-        List<Integer> files =
+        Optional<KeyedRead> keyed = KeyedRead.of(scans, stored.table(), anyOf);
+        if (keyed.isPresent()) {
+          return "(from %s union all from %s)"
+              .formatted(stored.found(keyed.get()), scan(keyed.get().rest(), anyOf));
+        }
+        return scan(
             anyOf.stream()
                 .flatMap(bounds -> stored.candidates(bounds).stream())
                 .distinct()
                 .sorted()
-                .toList();
+                .toList(),
+            anyOf);
+      }
+
+      private String scan(List<Integer> files, List<Bounds> anyOf) {
         String condition =
             anyOf.stream()
                 .map(bounds -> "(" + bounds.condition(stored.table(), columns) + ")")
@@ -103,13 +112,7 @@ public record ViewStates(
         new FileSet(
             table, Schema.of(columns), recorded.getOrDefault(nameInRecord(name), List.of()));
     return new StoredRows(
-        scans,
-        new FileLocator(scans, index, Hints.NONE),
-        files,
-        columns,
-        List.of(),
-        Scope.ALL,
-        Scope.ALL);
+        scans, new FileLocator(scans, Hints.NONE), files, columns, List.of(), Scope.ALL, Scope.ALL);
   }
 
   private static String nameInRecord(String node) {

@@ -12,10 +12,20 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 
-/** Files with the schema to read them by: a table at one version, a part of one, or a state. */
-public record FileSet(String table, Schema schema, List<DataFile> files) implements Serializable {
+/**
+ * Files with the schema to read them by: a table at one version, a part of one, or a state.
+ *
+ * @param id the table's, which tells its files from those of the same names in one that it replaced
+ */
+public record FileSet(String table, String id, Schema schema, List<DataFile> files)
+    implements Serializable {
+  /** Files whose names are never used again, as Freshet's own. */
+  public FileSet(String table, Schema schema, List<DataFile> files) {
+    this(table, "", schema, files);
+  }
+
   public FileSet with(List<DataFile> others) {
-    return new FileSet(table, schema, others);
+    return new FileSet(table, id, schema, others);
   }
 
   public long bytes() {

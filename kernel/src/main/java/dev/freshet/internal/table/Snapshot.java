@@ -76,7 +76,7 @@ public final class Snapshot {
   }
 
   public FileSet files() {
-    return new FileSet(location(), schema(), live.all());
+    return new FileSet(location(), id(), schema(), live.all());
   }
 
   /** A warning, if one of these columns has timestamps that are taken for UTC unasked. */

@@ -13,7 +13,6 @@ import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.internal.target.locate.FileLocator;
 import dev.freshet.internal.target.locate.Hints;
-import dev.freshet.internal.target.locate.KeyIndex;
 import dev.freshet.internal.target.locate.StoredRows;
 import dev.freshet.internal.target.progress.Claim;
 import dev.freshet.internal.target.progress.Progress;
@@ -33,7 +32,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /** Renames and retires the pipelines that have a progress record in a table. */
-public record Records(Table table, Scans scans, KeyIndex index) {
+public record Records(Table table, Scans scans) {
   private static final int MOST_ATTEMPTS = 12;
 
   /** Moves a record to another name. Its rows and state stay as they are. */
@@ -121,7 +120,7 @@ public record Records(Table table, Scans scans, KeyIndex index) {
     StoredRows stored =
         new StoredRows(
             scans,
-            new FileLocator(scans, index, Hints.NONE),
+            new FileLocator(scans, Hints.NONE),
             base.files(),
             columns,
             List.of(),

@@ -9,7 +9,6 @@ import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.internal.target.Destination;
 import dev.freshet.internal.target.locate.FileLocator;
 import dev.freshet.internal.target.locate.Hints;
-import dev.freshet.internal.target.locate.KeyIndex;
 import dev.freshet.internal.target.locate.StoredRows;
 import dev.freshet.internal.target.progress.CheckMarks.Mark;
 import dev.freshet.internal.view.node.RowChange;
@@ -22,7 +21,7 @@ import java.util.Optional;
  * Follows a {@code unique} check. As a view it would store a count for every value. The target has
  * them all already, so the values whose count changes are looked up there, as a merge's keys are.
  */
-record Duplicates(Evidence evidence, KeyIndex index, List<Field> fields) {
+record Duplicates(Evidence evidence, List<Field> fields) {
   private static final String CHANGED =
       """
       select {columns}, sum(_fr_own)::bigint as _fr_by_run, sum(_fr_count)::bigint as _fr_by_all
@@ -75,7 +74,7 @@ record Duplicates(Evidence evidence, KeyIndex index, List<Field> fields) {
     List<Column> columns = Scans.columns(destination.target().schema(), fields);
     return new StoredRows(
         scans,
-        new FileLocator(scans, index, Hints.NONE),
+        new FileLocator(scans, Hints.NONE),
         destination.target(),
         columns,
         columns,

@@ -12,7 +12,6 @@ import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.strategy.Program;
 import dev.freshet.internal.strategy.ViewStates;
 import dev.freshet.internal.table.DataFile;
-import dev.freshet.internal.target.locate.KeyIndex;
 import dev.freshet.internal.target.progress.CheckMarks.Mark;
 import dev.freshet.internal.target.write.NewFiles;
 import dev.freshet.internal.view.prune.Symptom;
@@ -33,7 +32,6 @@ public final class Judge {
   private final Program program;
   private final Evidence evidence;
   private final Session session;
-  private final KeyIndex index;
   private final Earlier earlier;
   private final Map<String, Finding> findings = new HashMap<>();
   private final Map<String, ViewStates> stores = new HashMap<>();
@@ -47,11 +45,10 @@ public final class Judge {
   public record Earlier(
       String table, Map<String, Mark> marks, Map<String, List<DataFile>> states) {}
 
-  public Judge(Program program, Evidence evidence, KeyIndex index, Earlier earlier) {
+  public Judge(Program program, Evidence evidence, Earlier earlier) {
     this.program = program;
     this.evidence = evidence;
     this.session = evidence.scans().session();
-    this.index = index;
     this.earlier = earlier;
   }
 
@@ -169,7 +166,7 @@ public final class Judge {
       return Finding.quiet(Mark.of(0));
     }
     if (mark.isPresent()) {
-      return new Duplicates(evidence, index, fields).after(mark.get());
+      return new Duplicates(evidence, fields).after(mark.get());
     }
     String rows = evidence.whole(query);
     return new Finding(Mark.of(session.count(rows)), Optional.of(() -> rows), Optional.empty());
@@ -272,7 +269,7 @@ public final class Judge {
   }
 
   private ViewStates store(Map<String, List<DataFile>> files) {
-    return new ViewStates(evidence.scans(), index, earlier.table(), files);
+    return new ViewStates(evidence.scans(), earlier.table(), files);
   }
 
   private static String suffix(String fingerprint) {

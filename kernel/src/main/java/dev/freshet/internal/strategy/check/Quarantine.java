@@ -15,7 +15,6 @@ import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.internal.target.locate.FileLocator;
 import dev.freshet.internal.target.locate.Hints;
-import dev.freshet.internal.target.locate.KeyIndex;
 import dev.freshet.internal.target.locate.StoredRows;
 import dev.freshet.internal.target.progress.CheckMarks.Waiting;
 import dev.freshet.internal.target.write.NewFiles;
@@ -44,12 +43,7 @@ import java.util.TreeMap;
  * @param recorded what the record says of that state
  */
 public record Quarantine(
-    Scans scans,
-    KeyIndex index,
-    Program program,
-    Sieve sieve,
-    FileSet files,
-    Optional<Waiting> recorded) {
+    Scans scans, Program program, Sieve sieve, FileSet files, Optional<Waiting> recorded) {
   /** The names of the checks that a row fails. */
   public static final Column CHECKS =
       new Column("_fr_checks", new ColumnType.ArrayOf(ColumnType.Primitive.STRING));
@@ -274,7 +268,7 @@ public record Quarantine(
     List<Column> key = program.request().key();
     return new StoredRows(
         scans,
-        new FileLocator(scans, index, Hints.NONE),
+        new FileLocator(scans, Hints.NONE),
         files,
         files.schema().columns(),
         key.isEmpty() ? program.request().compared() : key,

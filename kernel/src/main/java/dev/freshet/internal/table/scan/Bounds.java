@@ -37,6 +37,9 @@ public final class Bounds implements Serializable {
   private static final int MOST_ROWS_FETCHED = 2048;
   private static final int BUCKETS = 1024;
   private static final long OPEN = Long.MAX_VALUE;
+  private static final int PARTS = 32;
+  private static final Set<ColumnType> TIMES =
+      Set.of(Primitive.DATE, Primitive.TIMESTAMP, Primitive.TIMESTAMP_NTZ);
 
   /**
    * Inclusive limits, as SQL over a relation's rows. A null expression leaves that side open, and
@@ -177,6 +180,18 @@ public final class Bounds implements Serializable {
       }
     }
     return share;
+  }
+
+  /** The limits that name each value of a column, and are no wider. */
+  List<ValueSet> listed(Schema schema) {
+    return sets.stream().filter(set -> fieldOf(schema, set) != null && set.isListed()).toList();
+  }
+
+  /** Whether limits on a time, which mostly follows the rows' order, leave little of a file. */
+  boolean narrowsByTime(Schema schema, DataFile file) {
+    List<ValueSet> times =
+        sets.stream().filter(set -> TIMES.contains(set.column().type())).toList();
+    return new Bounds(times).shareOf(schema, file, PARTS) < 0.5;
   }
 
   /** Whether the column is known to have no null within the bounds. */

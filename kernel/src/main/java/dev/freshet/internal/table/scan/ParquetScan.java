@@ -25,6 +25,7 @@ record ParquetScan(
     FileVariants variants) {
   private static final String FILE = "file_index::bigint";
   private static final int ROWS_PER_STRETCH = 8192;
+  private static final int MOST_STRETCHES = 64;
 
   /**
    * The columns and the tags, in one SELECT, since each costs a small run its planning. Most
@@ -148,7 +149,7 @@ record ParquetScan(
       }
     }
     return ValueSet.of(new Column("", Primitive.LONG), stretches, false)
-            .condition("file_row_number")
+            .exactCondition("file_row_number", MOST_STRETCHES)
         + " and "
         + listed;
   }

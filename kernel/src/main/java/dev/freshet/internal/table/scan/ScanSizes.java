@@ -7,11 +7,12 @@ import dev.freshet.internal.table.SchemaField;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.ColumnType;
 import java.util.List;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Estimates what a scan reads, from the sizes and statistics in the log. */
 public final class ScanSizes {
   /** DuckDB's, and near enough to what other writers make of narrow rows. */
-  private static final int ROWS_PER_GROUP = 122_880;
+  static final int ROWS_PER_GROUP = 122_880;
 
   private static final int BYTES_PER_UNCOUNTED_ROW = 50;
   private static final int PARTS_OF_A_RANGE = 1024;
@@ -55,11 +56,22 @@ public final class ScanSizes {
     return (long) rows;
   }
 
+  /** The bytes of some columns in the row groups that have these rows. */
+  static long ofGroups(Schema schema, List<Column> columns, DataFile file, RoaringBitmap rows) {
+    long groups = rows.stream().map(row -> row / ROWS_PER_GROUP).distinct().count();
+    double share = Math.min(1, (double) groups * ROWS_PER_GROUP / rows(file));
+    return (long) (share * file.size() * share(schema, columns));
+  }
+
+  static boolean hasGroups(DataFile file) {
+    return rows(file) > ROWS_PER_GROUP;
+  }
+
   static long rows(FileSet table) {
     return table.liveRows().orElse(table.bytes() / BYTES_PER_UNCOUNTED_ROW);
   }
 
-  private static long rows(DataFile file) {
+  static long rows(DataFile file) {
     return Math.max(1, file.stats().records().orElse(file.size() / BYTES_PER_UNCOUNTED_ROW));
   }
 

@@ -16,6 +16,7 @@ import dev.freshet.internal.table.Problems;
 import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.SchemaField;
 import dev.freshet.internal.table.delta.DeletionVectors;
+import dev.freshet.internal.table.index.IndexAccess;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
@@ -35,6 +36,7 @@ public final class Scans {
   public static final String ROW_NUMBER = "_fr_row_number";
 
   private static final int MOST_READ_APART = 8;
+  private static final int MOST_SCANS = 64;
 
   /** DuckDB goes through a scan's list of partition values anew for each file. */
   private static final int MOST_IN_A_SCAN = 500;
@@ -61,12 +63,19 @@ public final class Scans {
   private final Skipping skipping;
   private final Storage storage;
   private final DeletionVectors masks;
+  private final IndexAccess index;
 
-  public Scans(Session session, Storage storage, DeletionVectors masks) {
-    this(session, storage, masks, Skipping.ALL);
+  public Scans(Session session, Storage storage, DeletionVectors masks, IndexAccess index) {
+    this(session, storage, masks, index, Skipping.ALL);
   }
 
-  private Scans(Session session, Storage storage, DeletionVectors masks, Skipping skipping) {
+  private Scans(
+      Session session,
+      Storage storage,
+      DeletionVectors masks,
+      IndexAccess index,
+      Skipping skipping) {
+    this.index = index;
     this.skipping = skipping;
     this.session = session;
     this.storage = storage;
@@ -81,7 +90,7 @@ public final class Scans {
    */
   public Scans withoutPruning(boolean isOfInterval) {
     return new Scans(
-        session, storage, masks, isOfInterval ? Skipping.BY_FILTERS : Skipping.PARTITIONS);
+        session, storage, masks, index, isOfInterval ? Skipping.BY_FILTERS : Skipping.PARTITIONS);
   }
 
   /** Whether bounds, statistics and indexes may be used to read less. */
@@ -100,6 +109,10 @@ public final class Scans {
 
   public Storage storage() {
     return storage;
+  }
+
+  public IndexAccess index() {
+    return index;
   }
 
   public DeletionVectors masks() {
@@ -129,44 +142,7 @@ public final class Scans {
 
   /** Some columns of a table, to be read whole or in part. */
   public Input input(FileSet table, List<Column> columns) {
-    return new Input() {
-      @Override
-      public List<Field> fields() {
-        return Field.of(columns);
-      }
-
-      @Override
-      public String all() {
-        return live(table, columns);
-      }
-
-      @Override
-      public long bytesWithin(List<Bounds> anyOf) {
-        return ScanSizes.within(table, columns, anyOf);
-      }
-
-      @Override
-      public long rowsWithin(List<Bounds> anyOf) {
-        return ScanSizes.rowsWithin(table, anyOf);
-      }
-
-      @Override
-      public long estimatedRows() {
-        return ScanSizes.rows(table);
-      }
-
-      @Override
-      public String within(List<Bounds> anyOf) {
-        FileSet pruned = Bounds.prune(table, anyOf);
-        String condition =
-            anyOf.isEmpty()
-                ? "false"
-                : anyOf.stream()
-                    .map(bounds -> "(" + bounds.condition(pruned, columns) + ")")
-                    .collect(joining(" or "));
-        return "(select * from " + live(pruned, columns) + " where " + condition + ")";
-      }
-    };
+    return new TableInput(this, table, columns);
   }
 
   /** A relation of the rows that are not masked. */
@@ -232,7 +208,8 @@ public final class Scans {
       FileCalendar calendar = hasDates ? calendar(files.get(i), paths.get(i)) : FileCalendar.MODERN;
       FileVariants variants = variants(files.get(i), paths.get(i), fields);
       // Row numbers skip row groups best when each file has a filter of its own.
-      int apart = piece.keepsRows() && pieces.size() <= MOST_READ_APART ? i : i / MOST_IN_A_SCAN;
+      boolean isApart = pieces.size() <= MOST_READ_APART || ScanSizes.hasGroups(piece.file());
+      int apart = piece.keepsRows() && isApart ? i % MOST_SCANS : -1 - i / MOST_IN_A_SCAN;
       ParquetScan scan =
           scans.computeIfAbsent(
               new Manner(calendar, variants, piece.keepsRows(), piece.isWholeFile(), apart),

@@ -46,6 +46,25 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
     return new ValueSet(column, joined, hasNull);
   }
 
+  /** Whether each range is one value. */
+  boolean isListed() {
+    return ranges.stream()
+        .allMatch(range -> range.low() != null && range.low().equals(range.high()));
+  }
+
+  /** SQL for each value of a listed set. Empty if one cannot be written. */
+  Optional<List<String>> literals() {
+    List<String> literals = new ArrayList<>();
+    ranges.forEach(range -> literal(range.low()).ifPresent(literals::add));
+    if (literals.size() < ranges.size()) {
+      return Optional.empty();
+    }
+    if (hasNull) {
+      literals.add("null");
+    }
+    return Optional.of(literals);
+  }
+
   boolean mayMeet(Extent extent) {
     if (hasNull && extent.mayHaveNulls()) {
       return true;
@@ -73,9 +92,7 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
     if (ranges.isEmpty()
         || !(extent.low() instanceof String low)
         || !(extent.high() instanceof String high)
-        || (ranges.size() <= MOST_IN_SQL
-            && ranges.stream()
-                .allMatch(range -> range.low() != null && range.low().equals(range.high())))) {
+        || (ranges.size() <= MOST_IN_SQL && isListed())) {
       return true;
     }
     double first = ranges.get(0).low() instanceof String text ? place(text, low, high) : 0;
@@ -121,10 +138,18 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
 
   /** A condition that all the values meet, simple enough for DuckDB to skip row groups by. */
   String condition(String value) {
+    return condition(value, ranges.isEmpty() ? ranges : coarse());
+  }
+
+  /** The same, with every range named if there are no more than so many. */
+  String exactCondition(String value, int most) {
+    return ranges.size() <= most ? condition(value, ranges) : condition(value);
+  }
+
+  private String condition(String value, List<Range> few) {
     if (ranges.isEmpty()) {
       return hasNull ? value + " is null" : "false";
     }
-    List<Range> few = coarse();
     String hull = between(value, new Range(few.get(0).low(), few.get(few.size() - 1).high()));
     String any =
         few.size() == 1

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.scan.Bounds;
+import dev.freshet.internal.table.scan.IndexSearch;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Sql;
@@ -19,13 +20,11 @@ import java.util.stream.Stream;
  */
 public final class FileLocator implements Locator {
   private final Scans scans;
-  private final KeyIndex index;
   private final Hints hints;
 
-  public FileLocator(Scans scans, KeyIndex index, Hints hints) {
+  public FileLocator(Scans scans, Hints hints) {
     this.hints = hints;
     this.scans = scans;
-    this.index = index;
   }
 
   @Override
@@ -44,14 +43,14 @@ public final class FileLocator implements Locator {
     List<Integer> unread = stored.candidates(bounds);
     List<String> queries = new ArrayList<>();
     if (!unread.isEmpty() && !unit.isEmpty()) {
-      IndexProbe probe = new IndexProbe(scans, index, table, unit, stored.owned());
+      IndexSearch search = new IndexSearch(scans, table, unit, stored.owned(), unread);
       Optional<String> hinted =
-          probe.hasAll(unread) ? Optional.empty() : whereHinted(stored, units, bounds, unread);
+          search.hasAll() ? Optional.empty() : whereHinted(stored, units, bounds, unread);
       if (hinted.isPresent()) {
         return hinted;
       }
-      unread = probe.take(unread, session.count(units));
-      probe.matches(units).ifPresent(queries::add);
+      unread = search.take(session.count(units));
+      IndexProbe.matches(search, units).ifPresent(queries::add);
     }
     if (!unread.isEmpty()) {
       queries.add(scan(stored, units, bounds, unread, unit));

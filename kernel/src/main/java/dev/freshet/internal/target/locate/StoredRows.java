@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.scan.Bounds;
+import dev.freshet.internal.table.scan.KeyedRead;
 import dev.freshet.internal.table.scan.Piece;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
+import dev.freshet.spi.Sql;
 import dev.freshet.spi.Stored;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -202,6 +204,12 @@ public final class StoredRows implements Stored {
             .toList(),
         wanted,
         part);
+  }
+
+  /** A relation of all columns and {@link Stored#ROW} of the rows that the key index has found. */
+  public String found(KeyedRead read) {
+    return "(select %s, (_fr_file << 32) + _fr_row_number as _fr_row from %s)"
+        .formatted(Sql.names(columns), read.rows(columns));
   }
 
   static long position(int file, int row) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.freshet.MaintenanceReport.FileKind;
 import dev.freshet.internal.storage.FileInfo;
 import dev.freshet.internal.storage.Locations;
+import dev.freshet.internal.table.index.IndexFolder;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,7 +42,10 @@ final class TableFolder {
     List<String> names = List.of(file.location().substring(table.length() + 1).split("/", -1));
     String top = names.get(0);
     if (top.equals(STATE)) {
-      return Optional.of(stateKind(names));
+      // The index has rules of its own.
+      return names.size() > 2 && names.get(1).equals(IndexFolder.NAME)
+          ? Optional.empty()
+          : Optional.of(stateKind(names));
     }
     List<String> below =
         names.subList(top.equals(CHANGES) || top.equals(LOG) ? 1 : 0, names.size());

@@ -4,12 +4,15 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.freshet.MaintenanceReport;
 import dev.freshet.MaintenanceReport.ExpiredFile;
+import dev.freshet.Pipeline;
 import dev.freshet.internal.storage.Storage;
 import dev.freshet.internal.table.Commit;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.Snapshot;
 import dev.freshet.internal.table.Table;
+import dev.freshet.internal.table.Tables;
 import dev.freshet.internal.table.delta.KernelRules;
+import dev.freshet.internal.table.index.KeyIndex;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.target.upkeep.Compactor.Rewrite;
 import java.time.Clock;
@@ -35,12 +38,17 @@ public final class Upkeep {
   private static final int COMMIT_GROUPS = 200;
 
   private final Storage storage;
+  private final Tables tables;
+  private final IndexExpiry indexFiles;
   private final Clock clock;
   private final Compactor compactor;
   private final Supplier<Scans> sessions;
 
   /** The supplier opens a new session each time. */
-  public Upkeep(Storage storage, Clock clock, Supplier<Scans> sessions) {
+  public Upkeep(
+      Storage storage, Tables tables, KeyIndex index, Clock clock, Supplier<Scans> sessions) {
+    this.tables = tables;
+    this.indexFiles = new IndexExpiry(storage, tables, index);
 
     this.storage = storage;
     this.clock = clock;
@@ -74,27 +82,31 @@ public final class Upkeep {
   }
 
   /** What {@link #maintain} would do. */
-  public MaintenanceReport plan(String pipeline, Table table) {
+  public MaintenanceReport plan(Pipeline pipeline) {
+    Table table = tables.at(pipeline.target().location());
     long start = System.nanoTime();
     Snapshot target = writable(table);
-    List<ExpiredFile> expired = new Expiry(storage, table, clock.instant()).find(pipeline);
+    List<ExpiredFile> expired =
+        new ArrayList<>(new Expiry(storage, table, clock.instant()).find(pipeline.name()));
+    expired.addAll(indexFiles.find(pipeline, target));
     List<Group> groups = Group.all(target);
     return new Maintenance(
-        pipeline,
+        pipeline.name(),
         true,
         target.version(),
         rewritten(groups),
         groups.size(),
         purged(groups),
-        expired,
+        List.copyOf(expired),
         Duration.ofNanos(System.nanoTime() - start));
   }
 
   /** Removes files first: that frees room for compaction, and matches what a dry run showed. */
-  public MaintenanceReport maintain(String pipeline, Table table) {
+  public MaintenanceReport maintain(Pipeline pipeline) {
+    Table table = tables.at(pipeline.target().location());
     long start = System.nanoTime();
     writable(table);
-    List<ExpiredFile> expired = new ArrayList<>(expire(pipeline, table));
+    List<ExpiredFile> expired = new ArrayList<>(expire(pipeline.name(), table));
 
     Snapshot before = table.requireCurrent();
     List<Rewrite> rewrites = new ArrayList<>();
@@ -107,12 +119,13 @@ public final class Upkeep {
     }
     if (Retention.of(table.location(), after.metadata().properties()).files().isZero()) {
       // With no retention, what was just replaced has expired already.
-      expired.addAll(expire(pipeline, table));
+      expired.addAll(expire(pipeline.name(), table));
     }
+    expired.addAll(indexFiles.remove(pipeline, after));
     List<Group> groups = rewrites.stream().map(Rewrite::group).toList();
     long added = rewrites.stream().mapToLong(rewrite -> rewrite.added().size()).sum();
     return new Maintenance(
-        pipeline,
+        pipeline.name(),
         false,
         after.version(),
         rewritten(groups),

@@ -1,0 +1,70 @@
+package dev.freshet.internal.table.index;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.freshet.internal.table.DataFile;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/**
+ * All that a segment's content depends on. Whatever differs gives another key, so no segment is
+ * ever stale.
+ *
+ * @param table the table's location
+ * @param signature the table's id, and the columns and rows of it that are indexed
+ * @param first the number of the segment's first row in the file
+ */
+public record SegmentKey(
+    String salt,
+    String table,
+    String signature,
+    String path,
+    long size,
+    long modifiedMillis,
+    Map<String, String> partition,
+    int first,
+    int rows) {
+
+  public static SegmentKey of(
+      String salt, String table, String signature, DataFile file, int first, int rows) {
+    return new SegmentKey(
+        salt,
+        table,
+        signature,
+        file.path(),
+        file.size(),
+        file.modifiedMillis(),
+        file.partition(),
+        first,
+        rows);
+  }
+
+  /** The name of its file, whose start tells without a read whether it is still of use. */
+  String name() {
+    return String.join("-", tag(salt), tag(salt + table), tag(salt + path), digest(whole()));
+  }
+
+  int seed() {
+    return Integer.parseUnsignedInt(digest("seed" + whole()).substring(0, 8), 16);
+  }
+
+  static String tag(String text) {
+    return digest(text).substring(0, 12);
+  }
+
+  static String digest(String text) {
+    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().replace("-", "");
+  }
+
+  private String whole() {
+    return String.join(
+        "\n",
+        salt,
+        table,
+        signature,
+        path,
+        size + " " + modifiedMillis + " " + first + " " + rows,
+        new TreeMap<>(partition).toString());
+  }
+}

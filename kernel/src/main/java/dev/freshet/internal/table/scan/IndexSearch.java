@@ -1,0 +1,336 @@
+package dev.freshet.internal.table.scan;
+
+import dev.freshet.internal.duck.Digests;
+import dev.freshet.internal.table.DataFile;
+import dev.freshet.internal.table.FileSet;
+import dev.freshet.internal.table.Problems;
+import dev.freshet.internal.table.index.IndexAccess;
+import dev.freshet.internal.table.index.Segment;
+import dev.freshet.internal.table.index.SegmentKey;
+import dev.freshet.internal.table.index.Sought;
+import dev.freshet.spi.Column;
+import dev.freshet.spi.Sql;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * One search for keys among a table's files, answered from the key index as far as that pays. It
+ * builds what the index lacks, in the run that would else have read those keys.
+ */
+public final class IndexSearch {
+  private static final String FORMAT = "1";
+  private static final long MOST_KEYS = 200_000;
+
+  /** With fewer rows for each key, a new process reads the keys themselves about as fast. */
+  private static final long LEAST_ROWS_PER_KEY = 64;
+
+  /** Hears of a row that has a sought key and is not masked, with its file's place. */
+  public interface Hit {
+    void found(Sought.Print print, int file, int row);
+  }
+
+  private record Part(int file, SegmentKey key) {}
+
+  private final Scans scans;
+  private final IndexAccess index;
+  private final FileSet table;
+  private final List<Column> key;
+  private final Scope owned;
+  private final List<Integer> candidates;
+  private final List<Part> ready = new ArrayList<>();
+  private final List<Part> missing = new ArrayList<>();
+  private final Set<SegmentKey> onDisk = new HashSet<>();
+  private final Set<Integer> taken = new HashSet<>();
+  private final String signature;
+  private Set<SegmentKey> onHeap = Set.of();
+  private String salt;
+
+  /**
+   * A search for the values of some columns.
+   *
+   * @param owned the rows that count, by a condition that means the same in any session
+   * @param candidates the places of the files that may have them
+   */
+  public IndexSearch(
+      Scans scans, FileSet table, List<Column> key, Scope owned, List<Integer> candidates) {
+    this.scans = scans;
+    this.index = scans.index();
+    this.table = table;
+    this.key = key;
+    this.owned = owned;
+    this.candidates = candidates;
+    boolean hasLarge = candidates.stream().anyMatch(this::isLarge);
+    this.salt = hasLarge ? index.storedSalt(false).orElse(index.ownSalt()) : index.ownSalt();
+    this.signature =
+        String.join(
+                " ",
+                FORMAT,
+                salt.equals(index.ownSalt()) ? "" : Digests.version(scans.session()),
+                table.id(),
+                key.size() + " " + table.schema().matchesById(),
+                Sql.each(
+                    owned.columnsWith(key), column -> table.schema().get(column.name()).toString()),
+                owned.condition())
+            // One instance, so that the keys of thousands of files compare at once.
+            .intern();
+  }
+
+  /** Whether so few rows lack an index that a look at them costs next to nothing. */
+  public boolean hasAll() {
+    long lacking = 0;
+    for (int file : candidates) {
+      if (rows(file) < 0) {
+        return false;
+      }
+      for (SegmentKey segment : segments(file)) {
+        lacking += index.has(segment) ? 0 : segment.rows();
+      }
+    }
+    return lacking <= index.limits().leastRows();
+  }
+
+  /** Takes on the candidates that have an index or deserve one, and returns the rest. */
+  public List<Integer> take(long keys) {
+    return take(keys, candidates, UnaryOperator.identity());
+  }
+
+  /** As {@link #take(long)}, with a say in which of the files that deserve an index get one. */
+  List<Integer> take(long keys, UnaryOperator<List<Integer>> suited) {
+    return take(
+        keys,
+        candidates.stream()
+            .filter(file -> segments(file).stream().limit(1).noneMatch(index::isUnsuited))
+            .toList(),
+        suited);
+  }
+
+  private List<Integer> take(long keys, List<Integer> files, UnaryOperator<List<Integer>> suited) {
+    long rows = candidates.stream().mapToLong(this::rows).sum();
+    if (keys > MOST_KEYS
+        || (index.limits().weighs()
+            && keys * candidates.size() > Math.max(2 * rows, index.limits().leastRows()))) {
+      return candidates;
+    }
+    List<Integer> lacking = takeIndexed(files);
+    if (!salt.equals(index.ownSalt()) && lacking.stream().anyMatch(this::isLarge)) {
+      // Files with a salt that is gone would serve no other process.
+      salt = index.storedSalt(true).orElse(index.ownSalt());
+      lacking = takeIndexed(files);
+    }
+    onHeap = index.fitOnHeap(segments(files));
+    List<Integer> deserving = deserving(lacking, keys);
+    List<Integer> chosen = deserving.isEmpty() ? deserving : suited.apply(deserving);
+    Set<Integer> refused = new HashSet<>(deserving);
+    chosen.forEach(refused::remove);
+    refused.forEach(file -> index.noteUnsuited(segments(file).get(0)));
+    for (int file : chosen) {
+      taken.add(file);
+      segments(file)
+          .forEach(segment -> (index.has(segment) ? ready : missing).add(new Part(file, segment)));
+    }
+    return candidates.stream().filter(file -> !taken.contains(file)).toList();
+  }
+
+  /** SQL for the two parts of a key's fingerprint, as a {@link Sought.Print} has them. */
+  public String high() {
+    return high(fingerprint());
+  }
+
+  /** Unsigned. */
+  public String low() {
+    return low(fingerprint());
+  }
+
+  /**
+   * Reports the rows of the taken files that have one of the keys.
+   *
+   * @param keys a relation with the key's columns
+   * @param tag SQL over it, for the number by which a hit names its key
+   */
+  public void find(String keys, String tag, Hit hit) {
+    if (taken.isEmpty()) {
+      return;
+    }
+    List<Sought.Print> prints = new ArrayList<>();
+    String ofKeys =
+        "select -1::bigint as _fr_part, (%s)::bigint as _fr_row_number, %s as _fr_print from %s"
+            .formatted(tag, fingerprint(), keys);
+    List<Part> batch = nextBatch();
+    List<Segment.Builder> built = read(List.of(ofKeys), batch, prints);
+    Sought sought = new Sought(prints);
+    for (Part part : ready) {
+      if (!index.search(part.key(), onHeap.contains(part.key()), sought, unmasked(part, hit))) {
+        missing.add(part);
+        onDisk.addAll(index.fitOnDisk(List.of(part.key())));
+      }
+    }
+    do {
+      for (int i = 0; i < batch.size(); i++) {
+        SegmentKey segment = batch.get(i).key();
+        index.add(
+            segment,
+            built.get(i),
+            onHeap.contains(segment),
+            onDisk.contains(segment),
+            sought,
+            unmasked(batch.get(i), hit));
+      }
+      built.clear();
+      batch = nextBatch();
+      built = batch.isEmpty() ? built : read(List.of(), batch, prints);
+    } while (!batch.isEmpty());
+  }
+
+  /** Starts over with the files that have all their segments, and returns those that could. */
+  private List<Integer> takeIndexed(List<Integer> files) {
+    taken.clear();
+    ready.clear();
+    List<Integer> lacking = new ArrayList<>();
+    for (int file : files) {
+      List<SegmentKey> segments = segments(file);
+      if (segments.isEmpty()) {
+        continue;
+      }
+      if (segments.stream().allMatch(index::has)) {
+        taken.add(file);
+        segments.forEach(segment -> ready.add(new Part(file, segment)));
+      } else {
+        lacking.add(file);
+      }
+    }
+    return lacking;
+  }
+
+  /** A segment that is stored pays in the next run, and one on the heap if this process goes on. */
+  private List<Integer> deserving(List<Integer> lacking, long keys) {
+    onDisk.addAll(index.fitOnDisk(segments(lacking).stream().filter(s -> !index.has(s)).toList()));
+    boolean isWarm =
+        index.wasProbedBefore(
+            new SegmentKey(salt, table.table(), signature, "", 0, 0, Map.of(), 0, 0));
+    List<Integer> deserving = new ArrayList<>();
+    for (int file : lacking) {
+      List<SegmentKey> segments = segments(file);
+      boolean isStored = segments.stream().allMatch(s -> onDisk.contains(s) || index.has(s));
+      boolean isAgain = isLarge(file) ? index.wasProbedBefore(segments.get(0)) : isWarm;
+      if ((isStored && (keys * LEAST_ROWS_PER_KEY <= rows(file) || !index.limits().weighs()))
+          || (isAgain && onHeap.containsAll(segments))) {
+        deserving.add(file);
+      }
+    }
+    return deserving;
+  }
+
+  /** As many whole files as make a segment, or one segment of a larger file. */
+  private List<Part> nextBatch() {
+    int count = 0;
+    for (long room = index.limits().segmentRows(); count < missing.size(); count++) {
+      room -= rows(missing.get(count).file());
+      if (room < 0 && count > 0) {
+        break;
+      }
+    }
+    List<Part> batch = List.copyOf(missing.subList(0, count));
+    missing.subList(0, count).clear();
+    return batch;
+  }
+
+  /** One statement for the fingerprints of the sought keys, if it is given theirs, and of rows. */
+  private List<Segment.Builder> read(
+      List<String> ofKeys, List<Part> batch, List<Sought.Print> prints) {
+    List<String> queries = new ArrayList<>(ofKeys);
+    List<Piece> pieces = new ArrayList<>();
+    List<Segment.Builder> builders = new ArrayList<>();
+    for (Part part : batch) {
+      pieces.add(Piece.except(file(part.file()), new RoaringBitmap(), (long) pieces.size()));
+      builders.add(new Segment.Builder(part.key().rows()));
+    }
+    if (!batch.isEmpty()) {
+      queries.add(
+          "select _fr_part, _fr_row_number, %s as _fr_print from %s where %s"
+              .formatted(
+                  fingerprint(),
+                  owned.filter(
+                      scans.read(table, pieces, owned.columnsWith(key), List.of("_fr_part"))),
+                  stretchOf(batch.get(0))));
+    }
+    scans
+        .session()
+        .forEachLongs(
+            "select _fr_part, _fr_row_number, %s, %s from (%s)"
+                .formatted(
+                    high("_fr_print"), low("_fr_print"), String.join(" union all ", queries)),
+            row -> {
+              if (row[0] < 0) {
+                prints.add(new Sought.Print(row[2], (int) row[3], row[1]));
+              } else if (!builders.get((int) row[0]).add((int) row[1], row[2], (int) row[3])) {
+                throw Problems.damaged(
+                    "the data file " + file(batch.get((int) row[0]).file()).location(table.table()),
+                    "it has more rows than the log says",
+                    null);
+              }
+            });
+    return builders;
+  }
+
+  /** The last segment is open, so that no row is missed where the log counts too few. */
+  private String stretchOf(Part part) {
+    long end = (long) part.key().first() + part.key().rows();
+    return (part.key().first() == 0 ? "true" : "_fr_row_number >= " + part.key().first())
+        + (end < rows(part.file()) ? " and _fr_row_number < " + end : "");
+  }
+
+  private Sought.Hit unmasked(Part part, Hit hit) {
+    return (print, row) -> {
+      if (!scans.masks().of(table.table(), file(part.file())).contains(row)) {
+        hit.found(print, part.file(), row);
+      }
+    };
+  }
+
+  private List<SegmentKey> segments(List<Integer> files) {
+    return files.stream().flatMap(file -> segments(file).stream()).toList();
+  }
+
+  /** None for a file whose rows the log does not count. */
+  private List<SegmentKey> segments(int file) {
+    long rows = rows(file);
+    int most = index.limits().segmentRows();
+    List<SegmentKey> segments = new ArrayList<>(1);
+    for (long first = 0; first < rows; first += most) {
+      int count = (int) Math.min(most, rows - first);
+      segments.add(SegmentKey.of(salt, table.table(), signature, file(file), (int) first, count));
+    }
+    return segments;
+  }
+
+  private boolean isLarge(int file) {
+    return rows(file) >= index.limits().leastRows();
+  }
+
+  /** Negative if unknown, or too many to number. */
+  private long rows(int file) {
+    long rows = file(file).stats().records().orElse(-1);
+    return rows > Integer.MAX_VALUE ? -1 : rows;
+  }
+
+  private DataFile file(int place) {
+    return table.files().get(place);
+  }
+
+  private String fingerprint() {
+    return Digests.of(salt, key.stream().map(Digests::hashable).toList());
+  }
+
+  private static String high(String print) {
+    return "(" + print + " >> 65)::bigint";
+  }
+
+  private static String low(String print) {
+    return "(" + print + " & 4294967295)::bigint";
+  }
+}
