@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public record PinnedTable(Scans scans, Snapshot snapshot, List<Column> used, Scope filter)
     implements PinnedInput {
   private static final Set<String> RESTORING = Set.of("RESTORE", "CLONE");
+  private static final int MOST_LOOKED_AHEAD = 16;
 
   @Override
   public List<Field> fields() {
@@ -85,6 +86,25 @@ public record PinnedTable(Scans scans, Snapshot snapshot, List<Column> used, Sco
         ? new Movement.Lost(
             "the needed history of " + snapshot.location() + " is gone: " + gone.reason())
         : found.orElseThrow();
+  }
+
+  /** Fetches the files of a remote table's few new commits, while other logs are being read. */
+  void lookAhead(Pin recorded) {
+    long news = snapshot.version() - recorded.version();
+    if (scans.storage().isRemote(snapshot.location())
+        && recorded.tableId().equals(snapshot.id())
+        && news > 0
+        && news <= MOST_LOOKED_AHEAD) {
+      scans.lookAhead(
+          snapshot.location(),
+          snapshot.commitsSince(recorded.version()).ifKept().orElse(List.of()).stream()
+              .filter(commit -> !commit.changeFiles().isEmpty() || commit.removes().isEmpty())
+              .flatMap(
+                  commit ->
+                      (commit.changeFiles().isEmpty() ? commit.adds() : commit.changeFiles())
+                          .stream())
+              .toList());
+    }
   }
 
   /** Whether a file or a mask is missing that only earlier versions than the newest have. */

@@ -68,6 +68,7 @@ public final class Pinner {
 
   private final Pipeline pipeline;
   private final Tables tables;
+  private final NewestTables newest;
   private final Extracts extracts;
   private final Optional<RemoteFetcher> remote;
   private final Scans scans;
@@ -89,11 +90,31 @@ public final class Pinner {
     this.readsInFull = readsInFull;
     this.pipeline = pipeline;
     this.tables = tables;
+    this.newest = new NewestTables(tables, scans.storage());
     this.extracts = extracts;
     this.remote = remote;
     this.scans = scans;
     this.journal = journal;
     this.extractTime = extractTime;
+  }
+
+  /**
+   * Starts on the logs of remote inputs, while the caller reads the target's. A lookup is pinned
+   * after the source, so that it has what was committed before the source's rows: an early read of
+   * it only helps if it has never been read.
+   */
+  public void startEarly() {
+    newest.cancel();
+    newest.startEarly(pipeline.source().table().stream().toList());
+    newest.startEarly(
+        lookupTables().stream()
+            .filter(table -> !pipeline.hasSource() || !tables.at(table).isKnown())
+            .toList());
+  }
+
+  /** Ends the reads that nobody has asked for. */
+  public void close() {
+    newest.cancel();
   }
 
   /** Pins every input. With a window, the source is that interval of it as it is now. */
@@ -106,9 +127,9 @@ public final class Pinner {
     if (pipeline.source().table().isEmpty()) {
       source = sourceExtract(earlier, recorded, at, window);
     } else if (window.isEmpty()) {
-      source = table(currentSource(), earlier, at);
+      source = table(currentSource(earlier), earlier, at);
     } else {
-      source = interval(currentSource(), window.get());
+      source = interval(currentSource(Optional.empty()), window.get());
     }
     return withLookups(Map.of(Inputs.SOURCE, source), recorded, at);
   }
@@ -131,7 +152,7 @@ public final class Pinner {
   public Inputs pinColumns(Recorded recorded) {
     PinnedInput source =
         pipeline.source().table().isPresent()
-            ? table(currentSource(), Optional.empty(), At.NEWEST)
+            ? table(currentSource(Optional.empty()), Optional.empty(), At.NEWEST)
             : noRows(recorded, null, Increment.WHOLE);
     return withLookups(Map.of(Inputs.SOURCE, source), recorded, At.NEWEST);
   }
@@ -150,6 +171,12 @@ public final class Pinner {
   private Inputs withLookups(Map<String, PinnedInput> source, Recorded recorded, At at) {
     Map<String, PinnedInput> inputs = new LinkedHashMap<>(source);
     if (new Inputs(scans, source).haveColumns()) {
+      if (!source.isEmpty()) {
+        newest.startNow(lookupTables());
+      }
+      if (source.get(Inputs.SOURCE) instanceof PinnedTable table && at == At.NEWEST) {
+        earlier(recorded, Inputs.SOURCE, at).ifPresent(table::lookAhead);
+      }
       for (Map.Entry<String, Lookup> entry : pipeline.lookups().entrySet()) {
         String name = entry.getKey();
         Lookup lookup = entry.getValue();
@@ -157,7 +184,10 @@ public final class Pinner {
             name,
             lookup.table().isPresent()
                 ? table(
-                    current(lookup.table().get(), lookup.partitionTimeZone()),
+                    current(
+                        lookup.table().get(),
+                        lookup.partitionTimeZone(),
+                        earlier(recorded, name, at)),
                     earlier(recorded, name, at),
                     at)
                 : copiedExtract(name, lookup.extract().orElseThrow(), recorded, at));
@@ -166,12 +196,20 @@ public final class Pinner {
     return new Inputs(scans, inputs);
   }
 
-  private Snapshot currentSource() {
-    return current(pipeline.source().table().orElseThrow(), pipeline.source().partitionTimeZone());
+  private Snapshot currentSource(Optional<Pin> earlier) {
+    return current(
+        pipeline.source().table().orElseThrow(), pipeline.source().partitionTimeZone(), earlier);
   }
 
-  private Snapshot current(String location, Optional<ZoneId> partitionZone) {
-    return tables.at(location).requireCurrent().writtenIn(partitionZone);
+  private Snapshot current(String location, Optional<ZoneId> partitionZone, Optional<Pin> earlier) {
+    return newest.get(location, earlier).writtenIn(partitionZone);
+  }
+
+  private List<String> lookupTables() {
+    return pipeline.lookups().values().stream()
+        .flatMap(lookup -> lookup.table().stream())
+        .distinct()
+        .toList();
   }
 
   private PinnedTable table(Snapshot current, Optional<Pin> earlier, At at) {

@@ -129,6 +129,9 @@ record Run(
   }
 
   private Staged load(Loading loading) {
+    if (writes && stages.cluster().isEmpty()) {
+      made.overlapUploads();
+    }
     TargetState target = loading.target();
     Step step = loading.step();
     Staged staged = loading.stage(new Checking(this, target, loading.bound(), step), made, writes);

@@ -163,6 +163,7 @@ final class Stages implements AutoCloseable {
     journal.begin("pin");
     TargetChecks.requireNoCycle(pipeline);
     engine.plugins().strategyOf(pipeline);
+    pinner.startEarly();
     return TargetState.open(engine.tables(), pipeline);
   }
 
@@ -356,6 +357,7 @@ final class Stages implements AutoCloseable {
 
   @Override
   public void close() {
+    pinner.close();
     journal.read(scans.session().bytesRead() + scans.index().bytesRead());
     scans.session().close();
   }

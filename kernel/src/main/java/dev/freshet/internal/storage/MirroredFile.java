@@ -53,10 +53,14 @@ final class MirroredFile {
     return tag == null || tag.equals(remoteTag);
   }
 
-  /** Takes over a local file that has just been uploaded. */
-  synchronized void adopt(Path uploaded, String remoteTag) throws IOException {
-    Files.move(uploaded, content, StandardCopyOption.REPLACE_EXISTING);
+  /** Takes over a local file that is to be uploaded, and says where it now is. */
+  synchronized Path adopt(Path local) throws IOException {
+    Files.move(local, content, StandardCopyOption.REPLACE_EXISTING);
     present = ByteRanges.of(0, size);
+    return content;
+  }
+
+  synchronized void uploaded(String remoteTag) {
     tag = remoteTag;
   }
 

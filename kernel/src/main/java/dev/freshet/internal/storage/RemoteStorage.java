@@ -18,11 +18,6 @@ import java.util.function.Predicate;
 
 /** A remote store, with a local mirror from which DuckDB reads. */
 final class RemoteStorage implements Storage {
-  /**
-   * A smaller file comes whole: that is one request, where a footer and columns are two or more.
-   */
-  private static final long SMALL_FILE_BYTES = 1 << 20;
-
   private static final long FOOTER_GUESS_BYTES = 64 << 10;
   private static final long WIDEST_GAP_BYTES = 64 << 10;
   private static final long LONGEST_REQUEST_BYTES = 4 << 20;
@@ -100,17 +95,51 @@ final class RemoteStorage implements Storage {
 
   @Override
   public void publish(String localFile, String file) throws IOException {
+    publish(localFile, file, false);
+  }
+
+  @Override
+  public Pending<?> startPublishing(String localFile, String file) throws IOException {
+    return publish(localFile, file, true);
+  }
+
+  @Override
+  public Pending<?> prepareToCreate(String folder) {
+    return store.prepareToCreate(folder);
+  }
+
+  /** A large file goes in parts, which take the threads themselves. */
+  private Pending<?> publish(String localFile, String file, boolean mayReturnEarly)
+      throws IOException {
     Path local = Locations.toPath(localFile);
     long size = Files.size(local);
     meter.bytesWritten.add(size);
-    String tag = store.upload(local, file);
     mirror.forget(file);
     MirroredFile copy = mirror.acquire(file, size);
+    boolean isUnderWay = false;
     try {
-      copy.adopt(local, tag);
+      Path content = copy.adopt(local);
+      if (mayReturnEarly && size <= LONGEST_REQUEST_BYTES) {
+        Pending<?> upload =
+            transfers.start(() -> upload(copy, content), () -> mirror.release(copy));
+        isUnderWay = true;
+        return upload;
+      }
+      upload(copy, content);
+      return Pending.DONE;
+    } catch (IOException | RuntimeException e) {
+      mirror.forget(file);
+      throw e;
     } finally {
-      mirror.release(copy);
+      if (!isUnderWay) {
+        mirror.release(copy);
+      }
     }
+  }
+
+  private boolean upload(MirroredFile copy, Path content) throws IOException {
+    copy.uploaded(store.upload(content, copy.location()));
+    return true;
   }
 
   @Override

@@ -27,6 +27,11 @@ interface RemoteStore extends AutoCloseable {
 
   void create(String file, byte[] content) throws IOException;
 
+  /** See {@link Storage#prepareToCreate}. */
+  default Pending<?> prepareToCreate(String folder) {
+    return Pending.DONE;
+  }
+
   void replace(String file, byte[] content) throws IOException;
 
   void delete(String file) throws IOException;

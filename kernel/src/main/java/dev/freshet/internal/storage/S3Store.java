@@ -59,6 +59,7 @@ final class S3Store implements RemoteStore {
   private final S3Client client;
   private final Transfers transfers;
   private final Set<String> safeBuckets = ConcurrentHashMap.newKeySet();
+  private final Object probing = new Object();
 
   S3Store(S3Client client, Transfers transfers) {
     this.client = client;
@@ -77,11 +78,14 @@ final class S3Store implements RemoteStore {
     String before =
         from.substring(0, from.isEmpty() ? 0 : from.offsetByCodePoints(from.length(), -1));
     return objects(
-        folder,
-        request ->
-            request
-                .delimiter("/")
-                .startAfter(before.isEmpty() ? null : Address.of(folder).prefix() + before));
+            folder,
+            request ->
+                request
+                    .delimiter("/")
+                    .startAfter(before.isEmpty() ? null : Address.of(folder).prefix() + before))
+        .stream()
+        .map(S3Store::tagged)
+        .toList();
   }
 
   @Override
@@ -112,7 +116,7 @@ final class S3Store implements RemoteStore {
 
   @Override
   public void create(String file, byte[] content) throws IOException {
-    requireConditionalPut(file);
+    requireConditionalPut(Locations.parent(file), file);
     String writer = UUID.randomUUID().toString();
     try {
       put(file, content, put -> put.ifNoneMatch("*").metadata(Map.of(WRITER, writer)));
@@ -122,6 +126,22 @@ final class S3Store implements RemoteStore {
         throw e;
       }
     }
+  }
+
+  @Override
+  public Pending<?> prepareToCreate(String folder) {
+    if (safeBuckets.contains(Address.of(folder).bucket())) {
+      return Pending.DONE;
+    }
+    return Pending.start(
+        () -> {
+          try {
+            requireConditionalPut(folder, folder);
+          } catch (IOException | FreshetException e) {
+            LOG.debug("The first file in {} will try again", folder, e);
+          }
+          return true;
+        });
   }
 
   @Override
@@ -181,12 +201,19 @@ final class S3Store implements RemoteStore {
   }
 
   /** A store that ignores the condition would let one commit silently overwrite another. */
-  private void requireConditionalPut(String file) throws IOException {
+  private void requireConditionalPut(String folder, String file) throws IOException {
     String bucket = Address.of(file).bucket();
-    if (safeBuckets.contains(bucket)) {
-      return;
+    if (!safeBuckets.contains(bucket)) {
+      synchronized (probing) {
+        if (!safeBuckets.contains(bucket)) {
+          probe(bucket, folder, file);
+        }
+      }
     }
-    String probe = Locations.parent(file) + "/." + UUID.randomUUID() + ".tmp";
+  }
+
+  private void probe(String bucket, String folder, String file) throws IOException {
+    String probe = folder + "/." + UUID.randomUUID() + ".tmp";
     try {
       put(probe, new byte[1], put -> put.ifNoneMatch("*"));
       put(probe, new byte[1], put -> put.ifNoneMatch("*"));
@@ -301,6 +328,13 @@ final class S3Store implements RemoteStore {
 
   private static Listed listed(String file, long size, Instant modified, @Nullable String eTag) {
     return new Listed(new FileInfo(file, size, modified.toEpochMilli()), tag(eTag));
+  }
+
+  private static Listed tagged(Listed listed) {
+    FileInfo file = listed.file();
+    String tag = listed.tag().equals(tag(null)) ? "" : listed.tag();
+    return new Listed(
+        new FileInfo(file.location(), file.size(), file.modifiedMillis(), tag), listed.tag());
   }
 
   /** Stores differ in whether they quote it. */

@@ -10,6 +10,9 @@ import java.util.Set;
  * java.nio.file.NoSuchFileException}.
  */
 public interface Storage extends AutoCloseable {
+  /** A smaller remote file comes whole: one request, where a footer and columns are two or more. */
+  long SMALL_FILE_BYTES = 1 << 20;
+
   Optional<FileInfo> stat(String file) throws IOException;
 
   /** The files directly in a folder whose names sort at or after {@code from}, in that order. */
@@ -44,6 +47,19 @@ public interface Storage extends AutoCloseable {
 
   /** Moves a finished local file to a location that has never been used. */
   void publish(String localFile, String file) throws IOException;
+
+  /**
+   * As {@link #publish}, but it may return early. Until it is done, only {@link #localize} works.
+   */
+  default Pending<?> startPublishing(String localFile, String file) throws IOException {
+    publish(localFile, file);
+    return Pending.DONE;
+  }
+
+  /** Starts what the first {@link #create} in a folder would have to wait for. It never fails. */
+  default Pending<?> prepareToCreate(String folder) {
+    return Pending.DONE;
+  }
 
   /**
    * Makes files readable by DuckDB, which has no network file system.

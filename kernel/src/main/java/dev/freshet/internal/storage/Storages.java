@@ -113,6 +113,16 @@ public final class Storages implements Storage {
     at(file).publish(localFile, file);
   }
 
+  @Override
+  public Pending<?> startPublishing(String localFile, String file) throws IOException {
+    return at(file).startPublishing(localFile, file);
+  }
+
+  @Override
+  public Pending<?> prepareToCreate(String folder) {
+    return at(folder).prepareToCreate(folder);
+  }
+
   /** A table's files can lie in several stores, as those of a shallow clone do. */
   @Override
   public LocalFiles localize(List<FileInfo> files, Optional<Set<String>> columns)

@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -21,16 +21,7 @@ public final class Transfers implements AutoCloseable {
 
   private final ThreadPoolExecutor pool =
       new ThreadPoolExecutor(
-          THREADS,
-          THREADS,
-          30,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          task -> {
-            Thread thread = new Thread(task, "freshet-transfer");
-            thread.setDaemon(true);
-            return thread;
-          });
+          THREADS, THREADS, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Transfers::thread);
 
   public Transfers() {
     pool.allowCoreThreadTimeOut(true);
@@ -38,24 +29,50 @@ public final class Transfers implements AutoCloseable {
 
   /** The results in order. The first failure, or an interrupt, cancels the rest. */
   public <T, R> List<R> each(List<T> items, Transfer<T, R> transfer) throws IOException {
-    List<Future<R>> futures =
-        items.stream().map(item -> pool.submit(() -> transfer.of(item))).toList();
+    List<Pending<R>> all =
+        items.stream().map(item -> new Pending<>(pool.submit(() -> transfer.of(item)))).toList();
     try {
       List<R> results = new ArrayList<>();
-      for (Future<R> future : futures) {
-        results.add(future.get());
+      for (Pending<R> pending : all) {
+        results.add(pending.get());
       }
       return results;
-    } catch (InterruptedException e) {
-      throw interrupted();
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof RuntimeException unchecked) {
-        throw unchecked;
-      }
-      throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
     } finally {
-      futures.forEach(future -> future.cancel(true));
+      all.forEach(Pending::cancel);
     }
+  }
+
+  /** As {@link #each}, on threads that end with the call. */
+  public static <T, R> List<R> atOnce(List<T> items, Transfer<T, R> transfer) throws IOException {
+    if (items.size() <= 1) {
+      return items.isEmpty() ? List.of() : List.of(transfer.of(items.get(0)));
+    }
+    try (Transfers own = new Transfers()) {
+      return own.each(items, transfer);
+    }
+  }
+
+  /**
+   * Starts one request.
+   *
+   * @param end runs once when it is over, or is cancelled
+   */
+  <R> Pending<R> start(Callable<R> request, Runnable end) {
+    FutureTask<R> task =
+        new FutureTask<>(request) {
+          @Override
+          protected void done() {
+            end.run();
+          }
+        };
+    pool.execute(task);
+    return new Pending<>(task);
+  }
+
+  static Thread thread(Runnable task) {
+    Thread thread = new Thread(task, "freshet-transfer");
+    thread.setDaemon(true);
+    return thread;
   }
 
   /** Keeps the thread's flag set, so that callers can tell this from other failures. */

@@ -1,6 +1,5 @@
 package dev.freshet.internal.table;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -18,6 +17,15 @@ public interface Table {
     return current().orElseThrow(() -> Problems.notFound(location()));
   }
 
+  /** Whether it has been read before, so that {@link #current} has only to catch up. */
+  boolean isKnown();
+
+  /** A commit, and the table then or later. */
+  record Landed(Commit commit, Snapshot table) {}
+
+  /** For a version that was just committed here. A remote log is not read again for it. */
+  Landed landed(long version);
+
   /** A version no later than the current one. {@link Snapshot#at} checks that. */
   History<Snapshot> snapshotAt(long version);
 
@@ -28,17 +36,7 @@ public interface Table {
   History<Commit> commitAt(long version);
 
   /** The commits of an inclusive range. */
-  default History<List<Commit>> commits(long from, long to) {
-    List<Commit> range = new ArrayList<>();
-    for (long version = from; version <= to; version++) {
-      History<Commit> commit = commitAt(version);
-      if (commit instanceof History.Gone<Commit> gone) {
-        return gone.retyped();
-      }
-      range.add(commit.orElseThrow());
-    }
-    return History.kept(range);
-  }
+  History<List<Commit>> commits(long from, long to);
 
   /** The oldest version that still has its commit, or {@code Long.MAX_VALUE}. */
   long oldestCommit();

@@ -97,6 +97,7 @@ public record RunCommit(
    */
   public static OptionalLong write(
       Table table, Optional<Snapshot> base, CommitDraft draft, NewFiles made) {
+    made.settle();
     boolean refused = false;
     try {
       OptionalLong size = table.commit(base, draft);

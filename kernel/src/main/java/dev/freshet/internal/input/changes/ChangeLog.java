@@ -189,6 +189,7 @@ public final class ChangeLog {
 
   /** These changes, if storage still has all their files. */
   public History<List<CommitChange>> present(List<CommitChange> changes) {
+    scans.lookAhead(latest.location(), changes.stream().flatMap(CommitChange::files).toList());
     for (CommitChange change : changes) {
       for (DataFile file : change.files().toList()) {
         String location = file.location(latest.location());

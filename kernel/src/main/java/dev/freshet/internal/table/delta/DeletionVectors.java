@@ -1,7 +1,10 @@
 package dev.freshet.internal.table.delta;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.internal.storage.Storage;
+import dev.freshet.internal.storage.Transfers;
 import dev.freshet.internal.table.Cache;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.DeletionVector;
@@ -65,6 +68,25 @@ public final class DeletionVectors {
     return vector == null
         ? new RoaringBitmap()
         : cache.get(new Key(table, vector), () -> read(table, vector));
+  }
+
+  /** Reads the first masks of a remote table's files all at once, where {@link #of} takes turns. */
+  public void fetch(String table, List<DataFile> files) {
+    if (!storage.isRemote(table)) {
+      return;
+    }
+    List<DataFile> lacking =
+        files.stream()
+            .filter(file -> file.deletionVector() != null)
+            .limit(MOST_CACHED / 2)
+            .filter(
+                file -> cache.find(new Key(table, requireNonNull(file.deletionVector()))).isEmpty())
+            .toList();
+    try {
+      Transfers.atOnce(lacking, file -> of(table, file));
+    } catch (IOException e) {
+      throw Problems.storage(table, e);
+    }
   }
 
   /**

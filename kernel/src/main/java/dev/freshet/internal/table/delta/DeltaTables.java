@@ -11,12 +11,16 @@ import java.time.Clock;
 public final class DeltaTables implements Tables {
   private static final int KEPT_TABLES = 64;
   private static final int KEPT_ACTIONS = 20_000;
+  private static final long KEPT_BYTES = 24 << 20;
 
   private final Storage storage;
   private final Clock clock;
   private final Cache<String, DeltaTable.Warm> snapshots = Cache.ofSize(KEPT_TABLES);
   private final Cache<DeltaTable.CommitKey, Commit> commits =
       new Cache<>(KEPT_ACTIONS, commit -> 20L + commit.adds().size() + commit.removes().size());
+  private final Cache<LogReads.Content, byte[]> contents =
+      new Cache<>(KEPT_BYTES, content -> 500L + content.length);
+  private final Cache<String, DeltaTable.Own> written = Cache.ofSize(KEPT_TABLES);
 
   public DeltaTables(Storage storage, Clock clock) {
     this.storage = storage;
@@ -25,6 +29,6 @@ public final class DeltaTables implements Tables {
 
   @Override
   public Table at(String location) {
-    return new DeltaTable(location, storage, clock, snapshots, commits);
+    return new DeltaTable(location, storage, clock, snapshots, commits, contents, written);
   }
 }

@@ -52,9 +52,11 @@ final class KernelLog {
 
   private final Storage storage;
   private final Table owner;
+  private final LogReads reads;
   private final String table;
 
-  KernelLog(Storage storage, Table owner) {
+  KernelLog(Storage storage, Table owner, LogReads reads) {
+    this.reads = reads;
     this.storage = storage;
     this.owner = owner;
     this.table = owner.location();
@@ -220,7 +222,7 @@ final class KernelLog {
   }
 
   private Engine engine() {
-    return DefaultEngine.create(new StorageIo(storage, table));
+    return DefaultEngine.create(new StorageIo(storage, table, reads));
   }
 
   /** Kernel spells the log's file names in the digits of the default locale. */

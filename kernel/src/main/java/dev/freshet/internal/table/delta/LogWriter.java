@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /**
  * Commits through Kernel's {@link Committer}. Kernel's transaction refuses masks beside a change
@@ -40,8 +41,10 @@ final class LogWriter {
 
   private final Storage storage;
   private final String table;
+  private final Consumer<byte[]> written;
 
-  LogWriter(Storage storage, String table) {
+  LogWriter(Storage storage, String table, Consumer<byte[]> written) {
+    this.written = written;
     this.storage = storage;
     this.table = table;
   }
@@ -133,6 +136,7 @@ final class LogWriter {
         throw new FileAlreadyExistsException(entry.file());
       }
     }
+    written.accept(entry.content());
   }
 
   private Optional<byte[]> readBack(String entry, IOException failure) {

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives Kernel one table's log through {@link Storage}. Kernel sees the table under a fixed name,
@@ -33,6 +34,7 @@ final class StorageIo implements FileIO {
 
   private final Storage storage;
   private final String table;
+  private final @Nullable LogReads log;
   private final Sink sink;
   private final Map<String, String> settings;
   private final Map<String, FileInfo> written = new HashMap<>();
@@ -46,10 +48,11 @@ final class StorageIo implements FileIO {
   }
 
   /** For reading alone. */
-  StorageIo(Storage storage, String table) {
+  StorageIo(Storage storage, String table, LogReads log) {
     this(
         storage,
         table,
+        log,
         write -> {
           throw new IOException("reading a log does not write " + write.file());
         },
@@ -57,6 +60,16 @@ final class StorageIo implements FileIO {
   }
 
   StorageIo(Storage storage, String table, Sink sink, Map<String, String> settings) {
+    this(storage, table, null, sink, settings);
+  }
+
+  private StorageIo(
+      Storage storage,
+      String table,
+      @Nullable LogReads log,
+      Sink sink,
+      Map<String, String> settings) {
+    this.log = log;
     this.storage = storage;
     this.table = table;
     this.sink = sink;
@@ -66,7 +79,10 @@ final class StorageIo implements FileIO {
   @Override
   public CloseableIterator<FileStatus> listFrom(String path) throws IOException {
     String file = location(path);
-    List<FileInfo> files = storage.list(Locations.parent(file), Locations.name(file));
+    List<FileInfo> files =
+        log == null
+            ? storage.list(Locations.parent(file), Locations.name(file))
+            : log.list(Locations.parent(file), Locations.name(file));
     return Utils.toCloseableIterator(
         files.stream()
             .filter(entry -> entry.name().matches("[\\w.-]+"))
@@ -114,6 +130,11 @@ final class StorageIo implements FileIO {
       @Override
       public SeekableInputStream newStream() throws IOException {
         Reading reading = new Reading(location(path), length());
+        if (log != null) {
+          log.readBackwards(reading.file)
+              .filter(whole -> whole.length == reading.size)
+              .ifPresent(whole -> reading.block = whole);
+        }
         return path.endsWith(".json") ? withoutBlankLines(reading) : reading;
       }
     };

@@ -162,6 +162,7 @@ public final class KeyedRead {
     if (unindexed.size() == large.size()) {
       return Optional.empty();
     }
+    scans.masks().fetch(table.table(), large.stream().map(table.files()::get).toList());
     long most = weighs ? Math.min(MOST_HITS, rows / LEAST_ROWS_PER_HIT) : MOST_HITS;
     search.find(
         "(select unnest(%s) as %s, unnest(range(1, %s)) as _fr_place)"

@@ -1,6 +1,7 @@
 package dev.freshet.internal.table.scan;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.freshet.internal.duck.Field;
@@ -9,6 +10,7 @@ import dev.freshet.internal.duck.Types;
 import dev.freshet.internal.storage.FileInfo;
 import dev.freshet.internal.storage.LocalFiles;
 import dev.freshet.internal.storage.Storage;
+import dev.freshet.internal.storage.Transfers;
 import dev.freshet.internal.table.Cache;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
@@ -24,6 +26,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +40,7 @@ public final class Scans {
 
   private static final int MOST_READ_APART = 8;
   private static final int MOST_SCANS = 64;
+  private static final int MOST_FETCHED_AHEAD = 256;
 
   /** DuckDB goes through a scan's list of partition values anew for each file. */
   private static final int MOST_IN_A_SCAN = 500;
@@ -64,6 +68,7 @@ public final class Scans {
   private final Storage storage;
   private final DeletionVectors masks;
   private final IndexAccess index;
+  private final Set<String> present = new HashSet<>();
 
   public Scans(Session session, Storage storage, DeletionVectors masks, IndexAccess index) {
     this(session, storage, masks, index, Skipping.ALL);
@@ -152,14 +157,47 @@ public final class Scans {
 
   /** The rows of each file that are not masked. */
   public List<Piece> unmasked(FileSet table) {
+    masks.fetch(table.table(), table.files());
     return table.files().stream()
         .map(file -> Piece.except(file, masks.of(table.table(), file)))
         .toList();
   }
 
+  /**
+   * Asks after remote files all at once, so that {@link #exists} need not. A small one is fetched
+   * instead, since it is about to be read.
+   */
+  public void lookAhead(String table, List<DataFile> files) {
+    Map<Boolean, List<FileInfo>> isSmall =
+        files.stream()
+            .map(file -> file.info(table))
+            .filter(file -> storage.isRemote(file.location()) && !present.contains(file.location()))
+            .distinct()
+            .collect(
+                partitioningBy(
+                    file ->
+                        files.size() <= MOST_FETCHED_AHEAD
+                            && file.size() > 0
+                            && file.size() <= Storage.SMALL_FILE_BYTES));
+    try {
+      List<FileInfo> small = isSmall.getOrDefault(true, List.of());
+      if (!small.isEmpty()) {
+        session.onClose(storage.localize(small, Optional.empty()).release());
+        small.forEach(file -> present.add(file.location()));
+      }
+      Transfers.atOnce(
+              isSmall.getOrDefault(false, List.of()), file -> storage.stat(file.location()))
+          .forEach(found -> found.ifPresent(file -> present.add(file.location())));
+    } catch (NoSuchFileException | EOFException e) {
+      // Whoever needs that file will find out, and knows what it means.
+    } catch (IOException e) {
+      throw Problems.storage(table, e);
+    }
+  }
+
   public boolean exists(String file) {
     try {
-      return storage.stat(file).isPresent();
+      return present.contains(file) || storage.stat(file).isPresent();
     } catch (IOException e) {
       throw Problems.storage(file, e);
     }

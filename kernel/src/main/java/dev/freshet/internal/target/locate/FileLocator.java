@@ -43,6 +43,7 @@ public final class FileLocator implements Locator {
     List<Integer> unread = stored.candidates(bounds);
     List<String> queries = new ArrayList<>();
     if (!unread.isEmpty() && !unit.isEmpty()) {
+      scans.masks().fetch(table.table(), unread.stream().map(table.files()::get).toList());
       IndexSearch search = new IndexSearch(scans, table, unit, stored.owned(), unread);
       Optional<String> hinted =
           search.hasAll() ? Optional.empty() : whereHinted(stored, units, bounds, unread);

@@ -58,7 +58,8 @@ public final class Upkeep {
 
   /** Compacts a little in the partitions that a commit touched, and checkpoints when it is time. */
   public void follow(Table table, long version) {
-    Snapshot target = table.requireCurrent();
+    Table.Landed landed = table.landed(version);
+    Snapshot target = landed.table();
     Map<String, String> properties = target.metadata().properties();
     String stated = properties.getOrDefault("delta.checkpointInterval", "");
     if (target.commitsSinceCheckpoint()
@@ -66,7 +67,7 @@ public final class Upkeep {
       table.checkpoint(target.version());
     }
     if (!"false".equalsIgnoreCase(properties.get(AUTOMATIC))) {
-      Commit commit = table.commitAt(version).orElseThrow();
+      Commit commit = landed.commit();
       compact(
           target,
           Group.due(target, commit.adds().stream().map(DataFile::partition).collect(toSet())));

@@ -1,6 +1,7 @@
 package dev.freshet.internal.target.write;
 
 import dev.freshet.internal.storage.Locations;
+import dev.freshet.internal.storage.Pending;
 import dev.freshet.internal.storage.Storage;
 import dev.freshet.internal.table.Problems;
 import java.io.IOException;
@@ -9,7 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
@@ -19,6 +22,8 @@ public final class NewFiles {
   private final Storage storage;
   private final String table;
   private final List<String> locations = new ArrayList<>();
+  private final Map<String, Pending<?>> underWay = new LinkedHashMap<>();
+  private boolean overlaps;
   private long bytes;
   private boolean staged;
 
@@ -39,10 +44,40 @@ public final class NewFiles {
     return bytes;
   }
 
+  /**
+   * Lets uploads go on while the caller works. Until {@link #settle}, only this process can read
+   * the files.
+   */
+  public void overlapUploads() {
+    if (!overlaps && isRemote()) {
+      overlaps = true;
+      underWay.put(table, storage.prepareToCreate(table + "/_delta_log"));
+    }
+  }
+
+  /** Waits until every file is in the store, as it must be before anything names it. */
+  public void settle() {
+    for (Map.Entry<String, Pending<?>> upload : underWay.entrySet()) {
+      try {
+        upload.getValue().get();
+      } catch (IOException e) {
+        throw Problems.storage(upload.getKey(), e);
+      }
+    }
+    underWay.clear();
+  }
+
   /** Removes the files. Call it only when it is certain that no commit names them. */
   public void discard() {
     // An interrupt would stop the removal as well.
     boolean interrupted = Thread.interrupted();
+    try {
+      // An upload must not land after its removal.
+      settle();
+    } catch (RuntimeException e) {
+      underWay.values().forEach(Pending::cancel);
+      underWay.clear();
+    }
     for (String location : locations) {
       try {
         storage.delete(location);
@@ -86,6 +121,7 @@ public final class NewFiles {
 
   /** Hands the files over to a commit that was or may have been made. */
   public void keep() {
+    settle();
     locations.clear();
   }
 
@@ -117,7 +153,11 @@ public final class NewFiles {
   void publish(String localFile, String location, long size) {
     adopt(List.of(location), size);
     try {
-      storage.publish(localFile, location);
+      if (overlaps) {
+        underWay.put(location, storage.startPublishing(localFile, location));
+      } else {
+        storage.publish(localFile, location);
+      }
     } catch (IOException e) {
       throw Problems.storage(location, e);
     }
