@@ -44,6 +44,25 @@ final class Rehearsal {
 
     command("status", samples.folder().toString());
     command("query", samples.table("transfers").toString(), "select count(*) from t");
+    rehearseS3(samples);
+  }
+
+  /** The start-up files are worth having without it, so it may fail. */
+  private static void rehearseS3(Samples samples) {
+    try (StandInStore store = new StandInStore()) {
+      Path pipeline =
+          Files.writeString(
+              samples.folder().resolve("remote.yaml"),
+              """
+              name: remote
+              source: {delta: lake/prices}
+              target: {delta: 's3://rehearsal/prices'}
+              key: [token, hour]
+              """);
+      Main.run(new String[] {"run", pipeline.toString()}, store::pointTo);
+    } catch (IOException | LinkageError e) {
+      System.err.println("Could not rehearse S3: " + e);
+    }
   }
 
   private static void command(String... args) {
