@@ -16,4 +16,8 @@ public final class StorageHook {
   public static Freshet.Builder indexAll(Freshet.Builder builder, int segmentRows) {
     return builder.limitIndex(usual -> new IndexLimits(1, segmentRows, usual.diskBytes(), false));
   }
+
+  public static long statements(Freshet freshet) {
+    return freshet.statements();
+  }
 }

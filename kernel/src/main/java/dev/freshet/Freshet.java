@@ -63,6 +63,11 @@ public final class Freshet implements AutoCloseable {
     this.backfills = new Backfills(engine, runs);
   }
 
+  /** For tests: how many SQL statements this instance has run. */
+  long statements() {
+    return engine.database().statements();
+  }
+
   /** Opens an instance with the default settings. */
   public static Freshet open() {
     return builder().open();

@@ -95,7 +95,8 @@ class ResumedLoadTest extends ExtractLoads {
 
     assertThat(partsWrittenBy(pipeline)).isOne();
     assertThat(target.rows("v")).hasSize(10).containsOnly("1");
-    assertThat(target.path().resolve("_freshet")).isEmptyDirectory();
+    assertThat(target.path().resolve("_freshet").toFile().list()).containsExactly("staging");
+    assertThat(target.path().resolve("_freshet/staging")).isEmptyDirectory();
     assertThat(freshet.run(pipeline).rowsUpdated()).isOne();
   }
 

@@ -2,6 +2,7 @@ package dev.freshet.spi;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The rows that one commit is to account for, and SQL over them. The engine implements this.
@@ -83,4 +84,20 @@ public interface Load {
    * @param compared the columns that decide whether two rows are equal
    */
   Edit difference(String stored, String wanted, List<Column> compared);
+
+  /**
+   * The edit that applies {@link Kind#CHANGES} to a target with one row for each unit: the stored
+   * row of each unit in {@link #rows} goes, and the added rows come. It reads no stored row, and
+   * takes far fewer statements than the same edit made from {@link Stored#find}.
+   *
+   * <p>It is empty wherever more has to be decided, and the strategy then plans for itself: if a
+   * unit gains several rows or copies, if it has a stored row and loses none, or if the unit is not
+   * made of output columns.
+   *
+   * @param deleteWhen a condition over an output row; an added row that meets it is left out
+   * @param mayOnlyRemove false to make it empty also if a unit has no added row
+   */
+  default Optional<Edit> upsert(String deleteWhen, boolean mayOnlyRemove) {
+    return Optional.empty();
+  }
 }

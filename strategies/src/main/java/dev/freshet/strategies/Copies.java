@@ -6,6 +6,7 @@ import dev.freshet.spi.Contract;
 import dev.freshet.spi.Edit;
 import dev.freshet.spi.Load;
 import dev.freshet.spi.Plan;
+import dev.freshet.spi.Stored;
 import java.util.List;
 
 /**
@@ -24,6 +25,16 @@ record Copies(List<Column> key) {
   /** The entries of some keys. */
   String of(Load load, String keys) {
     return Relations.fetch(load.state(STATE), keys);
+  }
+
+  /** Whether a key of the load's rows has an entry. */
+  boolean countsAnyOf(Load load) {
+    Stored entries = load.state(STATE);
+    return !entries.isEmpty()
+        && load.count(
+                entries.find(
+                    load.materialize(Relations.query(Relations.distinct(load.rows(), key)))))
+            > 0;
   }
 
   /** Replaces entries with those of a relation of keys and {@link #COUNT}. */

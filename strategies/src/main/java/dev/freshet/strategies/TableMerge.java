@@ -11,6 +11,7 @@ import dev.freshet.spi.Load;
 import dev.freshet.spi.Plan;
 import dev.freshet.spi.Sql;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
@@ -41,6 +42,14 @@ record TableMerge(Keyed keyed) implements Binding {
           new SnapshotDiff(keyed, contract(), load, "true", UnaryOperator.identity());
       return diff.plan(diff.edit());
     }
+    Copies copies = new Copies(keyed.key());
+    Optional<Plan> plain =
+        copies.countsAnyOf(load)
+            ? Optional.empty()
+            : load.upsert(keyed.deletes(), keyed.policy() == OnSourceDelete.APPLY).map(Plan::of);
+    if (plain.isPresent()) {
+      return plain.get();
+    }
     String touched =
         load.materialize(
             sql("""
@@ -51,35 +60,13 @@ record TableMerge(Keyed keyed) implements Binding {
                 .with("rows", load.rows())
                 .build());
     String found = load.target().find(touched);
-    String entries = new Copies(keyed.key()).of(load, touched);
-    String added = Relations.where(load.rows(), "_fr_count > 0");
-    if ((load.state(Copies.STATE).isEmpty() || load.count(entries) == 0)
-        && isPlain(load, touched, found)) {
-      return Plan.of(
-          Edit.none()
-              .removing("select _fr_row from " + found)
-              .adding(Relations.query(keyed.kept(added))));
-    }
+    String entries = copies.of(load, touched);
     return byCounts(load, tally(load, touched, found, entries), found, entries);
   }
 
   @Override
   public Audit audit(Load whole) {
     return keyed.audit(whole.rows(), whole.target().all());
-  }
-
-  /** Whether every touched key gains at most one row, and loses the row that it had. */
-  private boolean isPlain(Load load, String touched, String found) {
-    return 0
-        == load.count(
-            Sql.of(
-                    """
-        (select 1 from {touched} where _fr_added > 1
-         union all select 1 from {found} where _fr_removed = 0 or ({guarded} and _fr_added = 0))""")
-                .with("touched", touched)
-                .with("found", found)
-                .with("guarded", String.valueOf(keyed.policy() != OnSourceDelete.APPLY))
-                .build());
   }
 
   /** For each touched key: whether it is stored, and how many copies of that row are left. */

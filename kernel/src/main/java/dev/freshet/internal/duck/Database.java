@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
@@ -25,6 +26,8 @@ public final class Database implements AutoCloseable {
   private final Workspace workspace;
   private final DuckDBConnection root;
   private final RowMasks masks = new RowMasks();
+  private final LongRows longs = new LongRows();
+  private final LongAdder statements = new LongAdder();
   private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService watcher;
 
@@ -52,6 +55,7 @@ public final class Database implements AutoCloseable {
                 + " set global disabled_optimizers = 'aggregate_function_rewriter,common_subplan'");
       }
       masks.register(root);
+      longs.register(root);
     } catch (SQLException | UnsatisfiedLinkError | ExceptionInInitializerError e) {
       throw new FreshetException(
           ErrorCode.INTERNAL,
@@ -80,6 +84,11 @@ public final class Database implements AutoCloseable {
     return settings;
   }
 
+  /** How many statements its sessions have run. */
+  public long statements() {
+    return statements.sum();
+  }
+
   /** Opens a connection with its own temporary tables, for one thread at a time. */
   public Session open() {
     try {
@@ -89,7 +98,8 @@ public final class Database implements AutoCloseable {
             "set tracked_metrics = ['io.total_bytes_read']; set profiling_coverage = 'ALL'; set enable_profiling = 'no_output'");
       }
       Session session =
-          new Session(connection, masks, workspace.folder(UUID.randomUUID().toString()));
+          new Session(
+              connection, masks, longs, statements, workspace.folder(UUID.randomUUID().toString()));
       sessions.add(session);
       session.onClose(() -> sessions.remove(session));
       return session;

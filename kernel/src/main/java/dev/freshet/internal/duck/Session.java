@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
@@ -47,6 +48,8 @@ public final class Session implements AutoCloseable {
 
   private static final Pattern BYTES_READ = Pattern.compile("total_bytes_read\": *(\\d+)");
 
+  private static final long MOST_ROWS_UNSTREAMED = 10_000;
+
   private record Running(DuckDBPreparedStatement statement, Thread caller) {}
 
   /**
@@ -62,6 +65,8 @@ public final class Session implements AutoCloseable {
 
   private final DuckDBConnection connection;
   private final RowMasks masks;
+  private final LongRows longs;
+  private final LongAdder statements;
   private final String scratch;
   private final Map<String, OptionalLong> counts = new HashMap<>();
   private final Map<Object, String> waiting = new HashMap<>();
@@ -73,9 +78,16 @@ public final class Session implements AutoCloseable {
   private volatile @Nullable Running running;
   private volatile @Nullable DoubleConsumer progress;
 
-  Session(DuckDBConnection connection, RowMasks masks, String scratch) {
+  Session(
+      DuckDBConnection connection,
+      RowMasks masks,
+      LongRows longs,
+      LongAdder statements,
+      String scratch) {
     this.connection = connection;
     this.masks = masks;
+    this.longs = longs;
+    this.statements = statements;
     this.scratch = scratch;
   }
 
@@ -119,6 +131,29 @@ public final class Session implements AutoCloseable {
       execute("create temp table " + newName() + " as " + query);
       throw Failures.translate(new SQLException("IO Error: a result ended early"));
     }
+  }
+
+  /** The same for about so many rows. Few are not worth the second planning that a stream costs. */
+  public void forEachLongs(String query, long expected, Consumer<long[]> action) {
+    if (expected > MOST_ROWS_UNSTREAMED) {
+      forEachLongs(query, action);
+      return;
+    }
+    run(
+        query,
+        connection::createStatement,
+        statement -> {
+          try (ResultSet result = statement.executeQuery(query)) {
+            long[] row = new long[result.getMetaData().getColumnCount()];
+            while (result.next()) {
+              for (int column = 0; column < row.length; column++) {
+                row[column] = result.getLong(column + 1);
+              }
+              action.accept(row);
+            }
+          }
+          return true;
+        });
   }
 
   /** The bytes that statements have read from files so far. */
@@ -251,6 +286,13 @@ public final class Session implements AutoCloseable {
     return RowMasks.FUNCTION + "(" + id + "::bigint, " + position + ")";
   }
 
+  /** A relation of BIGINT columns over so many rows, which are not copied and must not change. */
+  public String relationOf(List<String> columns, long count, Iterable<long[]> rows) {
+    long id = longs.add(new LongRows.Source(columns, count, rows));
+    onClose(() -> longs.remove(id));
+    return LongRows.FUNCTION + "(" + id + ")";
+  }
+
   /** A new, empty local folder that goes with the session. */
   public String newFolder() {
     String folder = scratch + "/" + ++names;
@@ -323,6 +365,7 @@ public final class Session implements AutoCloseable {
     if (Thread.currentThread().isInterrupted()) {
       throw Failures.interrupted();
     }
+    statements.increment();
     long start = System.nanoTime();
     try (Statement statement = opener.open()) {
       running = new Running((DuckDBPreparedStatement) statement, Thread.currentThread());

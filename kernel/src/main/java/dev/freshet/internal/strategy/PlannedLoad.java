@@ -4,6 +4,7 @@ import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.duck.Samples;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.target.locate.StoredRows;
+import dev.freshet.internal.target.locate.Upsert;
 import dev.freshet.internal.view.OutputChange;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Edit;
@@ -79,6 +80,19 @@ record PlannedLoad(
     Difference difference =
         Difference.of(session, stored, wanted, Digests.ofRow(compared, program.equality(compared)));
     return Edit.none().removing(difference.surplus()).adding(difference.lacking());
+  }
+
+  @Override
+  public Optional<Edit> upsert(String deleteWhen, boolean mayOnlyRemove) {
+    List<Column> unit = target.unit();
+    Map<String, String> expressions = program.contract().unit();
+    if (kind() != Kind.CHANGES
+        || unit.isEmpty()
+        || !unit.stream().allMatch(column -> column.quoted().equals(expressions.get(column.name())))
+        || !program.request().output().containsAll(unit)) {
+      return Optional.empty();
+    }
+    return target.upsert(new Upsert(session, given.unstamped(), deleteWhen, mayOnlyRemove));
   }
 
   /** The strategy's plan, once its guards have passed. */

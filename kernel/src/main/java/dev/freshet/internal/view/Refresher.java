@@ -201,6 +201,7 @@ public final class Refresher {
     return new OutputChange(
         Load.Kind.CHANGES,
         "(select *, " + stamp.columns() + " from " + net + ")",
+        net,
         stamp,
         Scope.ALL,
         OptionalLong.of(session.count(net)),

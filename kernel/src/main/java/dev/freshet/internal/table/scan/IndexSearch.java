@@ -49,6 +49,7 @@ public final class IndexSearch {
   private final String signature;
   private Set<SegmentKey> onHeap = Set.of();
   private String salt;
+  private long keyCount;
 
   /**
    * A search for the values of some columns.
@@ -110,6 +111,7 @@ public final class IndexSearch {
   }
 
   private List<Integer> take(long keys, List<Integer> files, UnaryOperator<List<Integer>> suited) {
+    keyCount = keys;
     long rows = candidates.stream().mapToLong(this::rows).sum();
     if (keys > MOST_KEYS
         || (index.limits().weighs()
@@ -153,9 +155,13 @@ public final class IndexSearch {
    * @param tag SQL over it, for the number by which a hit names its key
    */
   public void find(String keys, String tag, Hit hit) {
-    if (taken.isEmpty()) {
-      return;
+    if (!taken.isEmpty()) {
+      printsOf(keys, tag, hit);
     }
+  }
+
+  /** As {@link #find}, and gives the fingerprint of each row of the keys. */
+  public List<Sought.Print> printsOf(String keys, String tag, Hit hit) {
     List<Sought.Print> prints = new ArrayList<>();
     String ofKeys =
         "select -1::bigint as _fr_part, (%s)::bigint as _fr_row_number, %s as _fr_print from %s"
@@ -184,6 +190,7 @@ public final class IndexSearch {
       batch = nextBatch();
       built = batch.isEmpty() ? built : read(List.of(), batch, prints);
     } while (!batch.isEmpty());
+    return prints;
   }
 
   /** Starts over with the files that have all their segments, and returns those that could. */
@@ -264,6 +271,7 @@ public final class IndexSearch {
             "select _fr_part, _fr_row_number, %s, %s from (%s)"
                 .formatted(
                     high("_fr_print"), low("_fr_print"), String.join(" union all ", queries)),
+            keyCount + batch.stream().mapToLong(part -> part.key().rows()).sum(),
             row -> {
               if (row[0] < 0) {
                 prints.add(new Sought.Print(row[2], (int) row[3], row[1]));

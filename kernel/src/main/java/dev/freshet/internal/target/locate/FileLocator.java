@@ -4,11 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.table.FileSet;
+import dev.freshet.internal.table.index.Sought.Print;
 import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.table.scan.IndexSearch;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Sql;
+import dev.freshet.spi.Stored;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,13 +35,16 @@ public final class FileLocator implements Locator {
     List<Column> unit = stored.unit();
     FileSet table = stored.table();
     if (!scans.prunes()) {
-      return Optional.of(scan(stored, units, Bounds.ANY, stored.candidates(Bounds.ANY), unit));
+      return Optional.of(
+          scan(
+              stored,
+              units,
+              session.count(units),
+              Bounds.ANY,
+              stored.candidates(Bounds.ANY),
+              unit));
     }
-    Bounds bounds =
-        Bounds.of(
-            session,
-            units,
-            unit.stream().map(column -> Bounds.Bound.equal(column, column.quoted())).toList());
+    Bounds bounds = boundsOf(units, unit);
     List<Integer> unread = stored.candidates(bounds);
     List<String> queries = new ArrayList<>();
     if (!unread.isEmpty() && !unit.isEmpty()) {
@@ -51,17 +56,88 @@ public final class FileLocator implements Locator {
         return hinted;
       }
       unread = search.take(session.count(units));
-      IndexProbe.matches(search, units).ifPresent(queries::add);
+      indexed(search, units).ifPresent(queries::add);
     }
     if (!unread.isEmpty()) {
-      queries.add(scan(stored, units, bounds, unread, unit));
+      queries.add(scan(stored, units, session.count(units), bounds, unread, unit));
     }
     return queries.stream().reduce((first, second) -> first + " union all " + second);
   }
 
   @Override
+  public Optional<Prints> prints(StoredRows stored, String rows, long count, String tag) {
+    if (!scans.prunes()) {
+      return Optional.empty();
+    }
+    List<Column> unit = stored.unit();
+    String units = "(select distinct " + Sql.names(unit) + " from " + rows + ")";
+    Bounds bounds = boundsOf(rows, unit);
+    List<Integer> candidates = stored.candidates(bounds);
+    IndexSearch search = new IndexSearch(scans, stored.table(), unit, stored.owned(), candidates);
+    Optional<String> read =
+        search.hasAll() ? Optional.empty() : whereHinted(stored, units, bounds, candidates);
+    List<Integer> unread = read.isPresent() ? List.of() : search.take(count);
+    if (!unread.isEmpty()) {
+      read = Optional.of(scan(stored, units, count, bounds, unread, unit));
+    }
+    List<Print> found = new ArrayList<>();
+    List<Print> given =
+        search.printsOf(
+            rows,
+            tag,
+            (print, file, row) ->
+                found.add(new Print(print.high(), print.low(), StoredRows.position(file, row))));
+    if (read.isPresent()) {
+      scans
+          .session()
+          .forEachLongs(
+              "select %s, %s, _fr_row from (%s)".formatted(search.high(), search.low(), read.get()),
+              count,
+              row -> found.add(new Print(row[0], (int) row[1], row[2])));
+    }
+    return Optional.of(new Prints(given, found));
+  }
+
+  @Override
   public String all(StoredRows stored) {
     return stored.scanScope(stored.columns());
+  }
+
+  private Bounds boundsOf(String rows, List<Column> unit) {
+    return Bounds.of(
+        scans.session(),
+        rows,
+        unit.stream().map(column -> Bounds.Bound.equal(column, column.quoted())).toList());
+  }
+
+  /** The matches in the files that the index has taken on, if there are any. */
+  private Optional<String> indexed(IndexSearch search, String units) {
+    List<long[]> hits = new ArrayList<>();
+    search.find(
+        units,
+        "0",
+        (print, file, row) ->
+            hits.add(
+                new long[] {
+                  print.high(), Integer.toUnsignedLong(print.low()), StoredRows.position(file, row)
+                }));
+    if (hits.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Sql.of(
+                """
+        select _fr_sought.*, _fr_hit._fr_row from {units} _fr_sought
+        join {hits} _fr_hit on _fr_high = {high} and _fr_low = {low}""")
+            .with("units", units)
+            .with(
+                "hits",
+                scans
+                    .session()
+                    .relationOf(List.of("_fr_high", "_fr_low", Stored.ROW), hits.size(), hits))
+            .with("high", search.high())
+            .with("low", search.low())
+            .build());
   }
 
   /** The matches, if all units are found where the hints point. */
@@ -80,25 +156,28 @@ public final class FileLocator implements Locator {
                   Stream.concat(stored.unit().stream(), Stream.of(hint.column()))
                       .distinct()
                       .toList();
-              return session.materialize(scan(stored, units, both, stored.candidates(both), read));
+              return session.materialize(
+                  scan(stored, units, wanted, both, stored.candidates(both), read));
             })
         .filter(found -> session.count(found) == wanted)
         .map(found -> "select * from " + found);
   }
 
   private String scan(
-      StoredRows stored, String units, Bounds bounds, List<Integer> files, List<Column> read) {
-    Session session = scans.session();
+      StoredRows stored,
+      String units,
+      long count,
+      Bounds bounds,
+      List<Integer> files,
+      List<Column> read) {
     FileSet some = stored.table().with(files.stream().map(stored.table().files()::get).toList());
     String rows =
         "(from %s where %s)"
             .formatted(stored.scan(files, read, stored.owned()), bounds.condition(some, read));
-    boolean isLarger = some.liveRows().orElse(Long.MAX_VALUE) > session.count(units);
+    boolean isLarger = some.liveRows().orElse(Long.MAX_VALUE) > count;
     return Sql.of(
             "select _fr_sought.*, _fr_stored._fr_row from {stored} _fr_stored join {units} _fr_sought on {same}")
-        .with(
-            "stored",
-            isLarger ? Session.sized(rows, read.size() + 1, 10 * session.count(units)) : rows)
+        .with("stored", isLarger ? Session.sized(rows, read.size() + 1, 10 * count) : rows)
         .with("units", units)
         .with(
             "same",

@@ -1,6 +1,8 @@
 package dev.freshet.internal.target.locate;
 
+import dev.freshet.internal.table.index.Sought.Print;
 import dev.freshet.spi.Stored;
+import java.util.List;
 import java.util.Optional;
 
 /** Finds the rows of given units among a table's files. */
@@ -10,6 +12,26 @@ public interface Locator {
    * unit. Empty if there surely is none.
    */
   Optional<String> matches(StoredRows stored, String units);
+
+  /**
+   * Fingerprints of units.
+   *
+   * @param given one for each row that was given, with its tag
+   * @param stored one or more for each stored row of those units, with its {@link Stored#ROW} as
+   *     the tag
+   */
+  record Prints(List<Print> given, List<Print> stored) {}
+
+  /**
+   * The same search on the heap, if this locator can do it.
+   *
+   * @param rows a relation of so many rows that has the unit's columns, with a unit any number of
+   *     times
+   * @param tag SQL for a number, over one of them
+   */
+  default Optional<Prints> prints(StoredRows stored, String rows, long count, String tag) {
+    return Optional.empty();
+  }
 
   /** The relation that {@link Stored#all()} gives. */
   String all(StoredRows stored);

@@ -10,8 +10,10 @@ import dev.freshet.internal.table.scan.Piece;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.spi.Column;
+import dev.freshet.spi.Edit;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
+import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
 import dev.freshet.spi.Stored;
 import java.util.ArrayList;
@@ -19,10 +21,12 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -30,6 +34,8 @@ import org.roaringbitmap.RoaringBitmap;
  * and a row number.
  */
 public final class StoredRows implements Stored {
+  private record Upserted(Edit edit, SortedMap<Integer, RoaringBitmap> removals, long updated) {}
+
   private final Scans scans;
   private final Locator locator;
   private final FileSet table;
@@ -40,6 +46,7 @@ public final class StoredRows implements Stored {
   private final BitSet probed = new BitSet();
   private final List<String> located = new ArrayList<>();
   private boolean wasScanned;
+  private @Nullable Upserted upserted;
 
   /**
    * Gives access to a table's rows.
@@ -122,26 +129,80 @@ public final class StoredRows implements Stored {
 
   /** The row numbers that a query of {@link Stored#ROW} gives, by the file's place. */
   public SortedMap<Integer, RoaringBitmap> positions(String query) {
-    SortedMap<Integer, RoaringBitmap> rows = new TreeMap<>();
+    if (upserted != null && upserted.edit().removals().equals(Optional.of(query))) {
+      return upserted.removals();
+    }
     RoaringBitmap[] byFile = new RoaringBitmap[table.files().size()];
     scans
         .session()
         .forEachLongs(
             "select _fr_row::bigint from (" + query + ") where _fr_row is not null",
-            row -> {
-              int file = (int) (row[0] >> 32);
-              if (file < 0 || file >= byFile.length) {
-                throw new FreshetException(
-                    ErrorCode.PLUGIN_INVALID,
-                    "the strategy named the row " + row[0] + ", which is not stored.",
-                    "Report this to the strategy's author.");
-              }
-              if (byFile[file] == null) {
-                byFile[file] = new RoaringBitmap();
-                rows.put(file, byFile[file]);
-              }
-              byFile[file].add((int) row[0]);
-            });
+            row -> add(byFile, row[0]));
+    return byPlace(byFile);
+  }
+
+  /** As {@link Load#upsert}. */
+  public Optional<Edit> upsert(Upsert upsert) {
+    // Its rows are in no table, so none can stand for an edit's.
+    wasScanned = true;
+    RoaringBitmap[] byFile = new RoaringBitmap[table.files().size()];
+    OptionalLong updated = upsert.locate(this, locator, row -> add(byFile, row));
+    if (updated.isEmpty()) {
+      return Optional.empty();
+    }
+    SortedMap<Integer, RoaringBitmap> removals = byPlace(byFile);
+    Edit edit = Edit.none().adding(upsert.additions());
+    if (!removals.isEmpty()) {
+      edit = edit.removing("from " + relationOf(removals));
+    }
+    upserted = new Upserted(edit, removals, updated.getAsLong());
+    return Optional.of(edit);
+  }
+
+  /** How many units an edit gives a new row in place of a stored one, if that is known already. */
+  public OptionalLong updatesIn(Edit edit) {
+    return upserted != null && upserted.edit().equals(edit)
+        ? OptionalLong.of(upserted.updated())
+        : OptionalLong.empty();
+  }
+
+  /** Only a strategy that builds on an upsert has SQL read this. */
+  private String relationOf(SortedMap<Integer, RoaringBitmap> positions) {
+    return scans
+        .session()
+        .relationOf(
+            List.of(ROW),
+            positions.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum(),
+            () ->
+                positions.entrySet().stream()
+                    .flatMap(
+                        file ->
+                            file.getValue().stream()
+                                .mapToObj(row -> new long[] {position(file.getKey(), row)}))
+                    .iterator());
+  }
+
+  private static void add(RoaringBitmap[] byFile, long position) {
+    int file = (int) (position >> 32);
+    if (file < 0 || file >= byFile.length) {
+      throw new FreshetException(
+          ErrorCode.PLUGIN_INVALID,
+          "the strategy named the row " + position + ", which is not stored.",
+          "Report this to the strategy's author.");
+    }
+    if (byFile[file] == null) {
+      byFile[file] = new RoaringBitmap();
+    }
+    byFile[file].add((int) position);
+  }
+
+  private static SortedMap<Integer, RoaringBitmap> byPlace(RoaringBitmap[] byFile) {
+    SortedMap<Integer, RoaringBitmap> rows = new TreeMap<>();
+    for (int file = 0; file < byFile.length; file++) {
+      if (byFile[file] != null) {
+        rows.put(file, byFile[file]);
+      }
+    }
     return rows;
   }
 

@@ -13,7 +13,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
@@ -103,12 +102,8 @@ public final class NewFiles {
     }
     try (Stream<Path> paths = Files.walk(Locations.toPath(table))) {
       List<Path> all = paths.sorted(Comparator.reverseOrder()).toList();
-      // A file, or a staging folder, means that another run is at work.
-      if (all.stream()
-          .allMatch(
-              path ->
-                  Files.isDirectory(path)
-                      && !path.getFileName().toString().startsWith("staging-"))) {
+      // A file means that another run is at work.
+      if (all.stream().allMatch(Files::isDirectory)) {
         for (Path folder : all) {
           Files.delete(folder);
         }
@@ -139,15 +134,9 @@ public final class NewFiles {
     return storage.isRemote(table);
   }
 
-  String newStagingFolder() {
+  Staging newStaging() {
     staged = true;
-    String folder = storage.stagingFolder(table) + "/staging-" + UUID.randomUUID();
-    try {
-      Files.createDirectories(Locations.toPath(folder));
-    } catch (IOException e) {
-      throw Problems.storage(folder, e);
-    }
-    return folder;
+    return Staging.below(storage.stagingFolder(table));
   }
 
   void publish(String localFile, String location, long size) {

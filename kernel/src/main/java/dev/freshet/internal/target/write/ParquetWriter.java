@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.internal.duck.Row;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.input.changes.ChangeRows;
-import dev.freshet.internal.storage.Folders;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.internal.table.Compression;
 import dev.freshet.internal.table.DataFile;
@@ -16,6 +15,7 @@ import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.SchemaField;
 import dev.freshet.internal.table.StatsColumn;
 import dev.freshet.internal.table.scan.Conversion;
+import dev.freshet.spi.Column;
 import dev.freshet.spi.ColumnType;
 import dev.freshet.spi.Sql;
 import java.util.ArrayList;
@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -112,37 +113,44 @@ public final class ParquetWriter {
 
   /** Writes a relation that has every column of the table, with its type. No rows give no file. */
   public List<DataFile> write(String rows, Amount amount) {
-    return write(rows, amount, null);
+    return write(rows, Column::quoted, amount, null);
   }
 
   /** Writes rows that are known to lie in one partition as one file, strictly in their order. */
   public List<DataFile> writeInto(Map<String, String> partition, String rows) {
-    return write(rows, Amount.BOUNDED, partition);
+    return write(rows, Column::quoted, Amount.BOUNDED, partition);
+  }
+
+  /** Writes what {@link RowChecks#fitted} would give, with one SELECT less to plan. */
+  List<DataFile> writeFitted(String rows, List<Column> given, Amount amount) {
+    return write(rows + " " + RowChecks.GIVEN, RowChecks.fitting(given), amount, null);
   }
 
   private List<DataFile> write(
-      String rows, Amount amount, @Nullable Map<String, String> partition) {
-    String staging = made.newStagingFolder();
-    try {
+      String rows,
+      Function<Column, String> value,
+      Amount amount,
+      @Nullable Map<String, String> partition) {
+    try (Staging staging = made.newStaging()) {
       List<DataFile> files = new ArrayList<>();
       for (Row written :
-          session.rows(copy(rows, staging, amount, partition == null && !partitions.isEmpty()))) {
+          session.rows(
+              copy(rows, value, staging, amount, partition == null && !partitions.isEmpty()))) {
         if (written.number(1) > 0) {
           files.add(publish(written, partition));
         }
       }
       return files;
-    } finally {
-      Folders.delete(Locations.toPath(staging));
     }
   }
 
-  private String copy(String rows, String staging, Amount amount, boolean splits) {
+  private String copy(
+      String rows, Function<Column, String> value, Staging staging, Amount amount, boolean splits) {
     List<String> selected = new ArrayList<>();
     stored.forEach(
         field ->
             selected.add(
-                Conversion.toPhysical(Sql.name(field.name()), field)
+                Conversion.toPhysical(value.apply(field.column()), field)
                     + " as "
                     + Sql.name(field.physicalName())));
     List<String> options =
@@ -159,9 +167,15 @@ public final class ParquetWriter {
                 "write_bloom_filter false"));
     if (splits) {
       IntStream.range(0, partitions.size())
-          .forEach(i -> selected.add(Partitions.expression(partitions.get(i)) + " as _fr_p" + i));
+          .forEach(
+              i ->
+                  selected.add(
+                      Partitions.expression(
+                              partitions.get(i), value.apply(partitions.get(i).column()))
+                          + " as _fr_p"
+                          + i));
       // A value may be too long for a folder's name.
-      options.add("hive_file_pattern false, filename_pattern '{uuid}'");
+      options.add("hive_file_pattern false");
       options.add(
           "partition_by ("
               + IntStream.range(0, partitions.size())
@@ -184,13 +198,14 @@ public final class ParquetWriter {
     if (schema.fields().get(0).id() != 0) {
       options.add("field_ids {" + fieldIds(stored) + "}");
     }
-    String destination = !splits && amount == Amount.BOUNDED ? "/rows.parquet" : "/rows";
+    boolean isOneFile = !splits && amount == Amount.BOUNDED;
+    if (!isOneFile) {
+      options.add("overwrite_or_ignore, filename_pattern '" + staging.prefix() + "-{uuid}'");
+    }
+    String destination = staging.folder() + (isOneFile ? "/" + staging.prefix() + ".parquet" : "");
     return "copy (select %s from %s) to %s (%s)"
         .formatted(
-            String.join(", ", selected),
-            rows,
-            Sql.text(staging + destination),
-            String.join(", ", options));
+            String.join(", ", selected), rows, Sql.text(destination), String.join(", ", options));
   }
 
   private DataFile publish(Row written, @Nullable Map<String, String> partition) {

@@ -24,8 +24,7 @@ final class Partitions {
   private Partitions() {}
 
   /** SQL for what DuckDB is to partition by. Where that is text, it is the protocol's spelling. */
-  static String expression(SchemaField field) {
-    String value = Sql.name(field.name());
+  static String expression(SchemaField field, String value) {
     if (!(field.type() instanceof Primitive type)) {
       return "regexp_replace(" + value + "::varchar, '^(-?)\\.', '\\10.')";
     }

@@ -14,27 +14,34 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** Fits rows to a table's columns, and stops the write at one that breaks a rule. */
 public final class RowChecks {
+  static final String GIVEN = "_fr_given";
+
   private RowChecks() {}
 
   /** A relation of the given columns, each with its type, and of the schema's others as nulls. */
   public static String fitted(String rows, List<Column> given, Schema schema) {
-    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    given.forEach(column -> names.add(column.name()));
+    Function<Column, String> value = fitting(given);
     return "(select "
-        + Sql.each(
-            schema.columns(),
-            column ->
-                (names.contains(column.name()) ? "_fr_given." + column.quoted() : "null")
-                    + "::"
-                    + column.type().sql()
-                    + " as "
-                    + column.quoted())
+        + Sql.each(schema.columns(), column -> value.apply(column) + " as " + column.quoted())
         + " from "
         + rows
-        + " _fr_given)";
+        + " "
+        + GIVEN
+        + ")";
+  }
+
+  /** The values that {@link #fitted} selects, from a relation named {@link #GIVEN}. */
+  static Function<Column, String> fitting(List<Column> given) {
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    given.forEach(column -> names.add(column.name()));
+    return column ->
+        (names.contains(column.name()) ? GIVEN + "." + column.quoted() : "null")
+            + "::"
+            + column.type().sql();
   }
 
   /** The same rows, which must honour the table's rules and lie within what the pipeline owns. */

@@ -20,6 +20,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.roaringbitmap.RoaringBitmap;
@@ -59,7 +60,14 @@ public final class TargetWriter {
 
   /** Writes a relation of new rows. */
   public List<DataFile> add(String rows, Amount amount) {
-    return ParquetWriter.ofData(session, made, definition).write(checked(rows), amount);
+    ParquetWriter writer = ParquetWriter.ofData(session, made, definition);
+    if (!tableRules.all().isEmpty()
+        || !tableRules.fills().isEmpty()
+        || !rules.owned().terms().isEmpty()) {
+      return writer.write(checked(rows), amount);
+    }
+    KernelRules.fitForChangeFeed(made.table(), definition);
+    return writer.writeFitted(rows, rules.columns(), amount);
   }
 
   /** Writes new rows that are known to lie in one partition, as one file. */
@@ -160,6 +168,10 @@ public final class TargetWriter {
       Optional<String> additions) {
     if (removals.isEmpty() || additions.isEmpty() || rules.pairedBy().isEmpty()) {
       return 0;
+    }
+    OptionalLong known = rules.isUnique() ? stored.updatesIn(edit) : OptionalLong.empty();
+    if (known.isPresent()) {
+      return known.getAsLong();
     }
     // This only feeds the report, so a hash will do for the key.
     return session.number(

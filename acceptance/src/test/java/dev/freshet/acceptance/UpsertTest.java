@@ -1,0 +1,136 @@
+package dev.freshet.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.Freshet;
+import dev.freshet.Lookup;
+import dev.freshet.Pipeline;
+import dev.freshet.Refresh;
+import dev.freshet.RunReport;
+import dev.freshet.StorageHook;
+import dev.freshet.fixtures.TestTable;
+import dev.freshet.spi.Audit;
+import dev.freshet.spi.Binding;
+import dev.freshet.spi.Contract;
+import dev.freshet.spi.Edit;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.Feed;
+import dev.freshet.spi.Load;
+import dev.freshet.spi.Plan;
+import dev.freshet.spi.Request;
+import dev.freshet.spi.Strategy;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The usual change of a merge takes a short way, and any other is noticed on it. */
+class UpsertTest extends SourceAndTarget {
+  /**
+   * The changes, their audit, the lookup's bounds, the SQL with its sum, the keys' bounds, their
+   * fingerprints, and the copy.
+   */
+  private static final int STATEMENTS = 7;
+
+  @Test
+  void aWarmRunWithALookupTakesFewStatements() {
+    defineSource("id int, kind int, n int")
+        .changeFeed(true)
+        .deletionVectors(true)
+        .create(commit -> commit.append("select range, range % 3, 1 from range(100)"));
+    TestTable prices =
+        TestTable.define(folder.resolve("prices"), "kind int, price int")
+            .create(commit -> commit.append("(0, 10), (1, 20)"));
+    Pipeline.Builder pipeline =
+        copy()
+            .lookup("prices", Lookup.delta(prices.location()))
+            .sql("select s.*, n * price as cost from source s left join prices using (kind)");
+    run(pipeline);
+    source.update("n = 2", "id = 0");
+    run(pipeline);
+    source.commit(
+        commit -> commit.append("(100, 1, 1)").update("n = 3", "id < 2").delete("id = 2"));
+    long before = StorageHook.statements(freshet);
+
+    assertThat(counts(run(pipeline))).isEqualTo("+1 ~2 -1");
+    assertThat(StorageHook.statements(freshet) - before).isEqualTo(STATEMENTS);
+    assertThat(target.rows()).hasSize(100).contains("0|0|3|30", "1|1|3|60", "100|1|1|20");
+  }
+
+  @ParameterizedTest(name = "{0} new rows")
+  @ValueSource(ints = {10, 100_001})
+  void fewAndManyRowsAreCountedAndGuardedAlike(int rows) {
+    createSource("(-1, 'a'), (-2, 'a'), (-3, 'a'), (null, 'a')");
+    Pipeline.Builder pipeline =
+        copy().option("delete_when", "v = 'gone'").refresh(Refresh.INCREMENTAL);
+    run(pipeline);
+    source
+        .update("v = 'b'", "id = -1 or id is null")
+        .update("v = 'gone'", "id = -2")
+        .append("select range, 'c' from range(" + rows + ")");
+
+    source.append("(0, 'twice')");
+    assertRefused(ErrorCode.DUPLICATE_KEY, () -> run(pipeline));
+    source.update("id = -3", "v = 'twice'");
+    assertRefused(ErrorCode.DUPLICATE_KEY, () -> run(pipeline));
+    source.delete("v = 'twice'");
+
+    assertThat(counts(run(pipeline))).isEqualTo("+" + rows + " ~2 -1");
+    assertThat(freshet.verify(pipeline.build()).matches()).isTrue();
+  }
+
+  @Test
+  void aPluginCanBuildOnAnUpsert() {
+    createSource("select range, 'a' from range(3000)");
+    Pipeline pipeline = copy().strategy("without-zero").build();
+    try (Freshet own = Freshet.builder().strategy(new WithoutZero()).open()) {
+      own.run(pipeline);
+      source.update("v = 'b'", "id > 1");
+
+      RunReport report = own.run(pipeline);
+
+      assertThat(counts(report)).isEqualTo("+0 ~2998 -1");
+      assertThat(target.rows()).hasSize(2999).contains("1|a", "2|b", "2999|b");
+    }
+  }
+
+  /** Any change also removes the row whose id is zero. */
+  private static final class WithoutZero implements Strategy {
+    @Override
+    public String name() {
+      return "without-zero";
+    }
+
+    @Override
+    public String description() {
+      return "For a test.";
+    }
+
+    @Override
+    public Binding bind(Request request) {
+      return new Binding() {
+        @Override
+        public Contract contract() {
+          return Contract.of(Feed.SUMMED, request.output())
+              .withUnit(request.key())
+              .with(Contract.Trait.ONE_ROW_PER_UNIT);
+        }
+
+        @Override
+        public Plan plan(Load load) {
+          return Plan.of(
+              load.upsert("false", true)
+                  .map(
+                      edit ->
+                          edit.removing(
+                              "select _fr_row from " + load.target().find("(select 0 as id)")))
+                  .orElseGet(() -> Edit.none().adding("from " + load.rows())));
+        }
+
+        @Override
+        public Audit audit(Load whole) {
+          return Audit.comparing("from " + whole.rows(), "from " + whole.target().all());
+        }
+      };
+    }
+  }
+}

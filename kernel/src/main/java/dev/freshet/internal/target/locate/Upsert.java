@@ -1,0 +1,127 @@
+package dev.freshet.internal.target.locate;
+
+import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.table.index.Sought.Print;
+import dev.freshet.spi.Load;
+import dev.freshet.spi.Sql;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.LongConsumer;
+
+/**
+ * The search behind {@link Load#upsert}. Few rows are counted here by their units' fingerprints,
+ * and many in SQL. Either way the stored rows' positions come straight to Java.
+ *
+ * @param rows signed rows that are cheap to read again
+ */
+public record Upsert(Session session, String rows, String deleteWhen, boolean mayOnlyRemove) {
+  private static final long MOST_ROWS_ON_HEAP = 100_000;
+
+  private record Unit(long high, int low) {
+    // A record's own would be linked at run time, which a short process feels.
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Unit unit && unit.high == high && unit.low == low;
+    }
+
+    @Override
+    public int hashCode() {
+      return low;
+    }
+  }
+
+  /** What the rows do to one unit. */
+  private static final class Tally {
+    boolean loses;
+    long gains;
+    boolean updates;
+  }
+
+  /** A query of the rows that come. */
+  String additions() {
+    return "from %s where _fr_count > 0%s"
+        .formatted(rows, deletes() ? " and (" + deleteWhen + ") is not true" : "");
+  }
+
+  /**
+   * Reports the position of each stored row that goes, once or more.
+   *
+   * @return how many of them get a new row; empty if an upsert will not do
+   */
+  OptionalLong locate(StoredRows stored, Locator locator, LongConsumer going) {
+    long count = session.count(rows);
+    Optional<Locator.Prints> prints =
+        count <= MOST_ROWS_ON_HEAP ? locator.prints(stored, rows, count, tag()) : Optional.empty();
+    return prints.isPresent() ? onHeap(prints.get(), going) : inSql(stored, locator, going);
+  }
+
+  /** The row's count, or zero for one added copy that is left out. */
+  private String tag() {
+    return deletes()
+        ? "case when _fr_count <> 1 then _fr_count when %s then 0 else 1 end".formatted(deleteWhen)
+        : Load.COUNT;
+  }
+
+  private boolean deletes() {
+    return !deleteWhen.equals("false");
+  }
+
+  private OptionalLong onHeap(Locator.Prints prints, LongConsumer going) {
+    Map<Unit, Tally> units = new HashMap<>();
+    for (Print row : prints.given()) {
+      Tally tally = units.computeIfAbsent(new Unit(row.high(), row.low()), unit -> new Tally());
+      tally.loses |= row.tag() < 0;
+      tally.gains += row.tag() < 0 ? 0 : Math.max(1, row.tag());
+      tally.updates |= row.tag() > 0;
+    }
+    for (Tally tally : units.values()) {
+      if (tally.gains > 1 || (tally.gains == 0 && !mayOnlyRemove)) {
+        return OptionalLong.empty();
+      }
+    }
+    long updated = 0;
+    for (Print row : prints.stored()) {
+      Tally tally = units.get(new Unit(row.high(), row.low()));
+      if (tally == null || !tally.loses) {
+        return OptionalLong.empty();
+      }
+      going.accept(row.tag());
+      updated += tally.updates ? 1 : 0;
+      tally.updates = false;
+    }
+    return OptionalLong.of(updated);
+  }
+
+  private OptionalLong inSql(StoredRows stored, Locator locator, LongConsumer going) {
+    String units =
+        session.materialize(
+            Sql.of(
+                    """
+        select {unit}, min(_fr_count) < 0 as _fr_loses,
+          sum(greatest(_fr_count, 0))::bigint as _fr_gains, max({tag}) > 0 as _fr_updates
+        from {rows} group by {unit}""")
+                .with("unit", Sql.names(stored.unit()))
+                .with("tag", tag())
+                .with("rows", rows)
+                .build());
+    if (session.count(units + " where _fr_gains " + (mayOnlyRemove ? "> 1" : "<> 1")) > 0) {
+      return OptionalLong.empty();
+    }
+    long[] staying = {0};
+    long[] updated = {0};
+    Optional<String> found = stored.isEmpty() ? Optional.empty() : locator.matches(stored, units);
+    if (found.isPresent()) {
+      session.forEachLongs(
+          "select _fr_row, _fr_loses::bigint, _fr_updates::bigint from (" + found.get() + ")",
+          row -> {
+            going.accept(row[0]);
+            staying[0] += 1 - row[1];
+            updated[0] += row[2];
+          });
+    }
+    session.drop(units);
+    return staying[0] > 0 ? OptionalLong.empty() : OptionalLong.of(updated[0]);
+  }
+}
