@@ -8,6 +8,7 @@ import dev.freshet.Pipeline;
 import dev.freshet.Refresh;
 import dev.freshet.RunReport;
 import dev.freshet.StorageHook;
+import dev.freshet.fixtures.TestSql;
 import dev.freshet.fixtures.TestTable;
 import dev.freshet.spi.Audit;
 import dev.freshet.spi.Binding;
@@ -19,6 +20,7 @@ import dev.freshet.spi.Load;
 import dev.freshet.spi.Plan;
 import dev.freshet.spi.Request;
 import dev.freshet.spi.Strategy;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -76,6 +78,57 @@ class UpsertTest extends SourceAndTarget {
 
     assertThat(counts(run(pipeline))).isEqualTo("+" + rows + " ~2 -1");
     assertThat(freshet.verify(pipeline.build()).matches()).isTrue();
+  }
+
+  @Test
+  void theChangeFeedShowsTheStoredRowAlsoWhereTheSqlNowGivesAnother() {
+    createSource("select range, 'a' from range(20000)");
+    TestTable names =
+        TestTable.define(folder.resolve("names"), "id int, name varchar")
+            .create(commit -> commit.append("(1, 'old'), (2, 'old')"));
+    Pipeline.Builder pipeline =
+        copy()
+            .lookup("names", Lookup.delta(names.location()).restate(false))
+            .sql("select id, v, name from source left join names using (id)")
+            .target(target().changeFeed(true));
+    run(pipeline);
+    source.update("v = 'b'", "id in (1, 19999)").delete("id = 3").append("(-1, 'c')");
+    run(pipeline);
+    assertThat(newestChanges())
+        .containsExactlyInAnyOrder(
+            "update_preimage|1|a|old",
+            "update_postimage|1|b|old",
+            "update_preimage|19999|a|-",
+            "update_postimage|19999|b|-",
+            "delete|3|a|-",
+            "insert|-1|c|-");
+
+    names.update("name = 'new'", "id = 2");
+    source.update("v = 'b'", "id = 2");
+    run(pipeline);
+
+    assertThat(newestChanges())
+        .containsExactlyInAnyOrder("update_preimage|2|a|old", "update_postimage|2|b|new");
+  }
+
+  @Test
+  void theChangeFeedReadsAStoredRowGroupOnlyOnce() {
+    defineSource("id int, v varchar")
+        .changeFeed(true)
+        .create(commit -> commit.append("select range, sha256(range::varchar) from range(8000)"));
+    Pipeline.Builder pipeline = copy().target(target().changeFeed(true));
+    run(pipeline);
+    source.update("v = 'b'", "id = 1");
+    long first = run(pipeline).bytesRead();
+    source.update("v = 'b'", "id = 2");
+
+    assertThat(run(pipeline).bytesRead()).isLessThan(first / 5);
+  }
+
+  private List<String> newestChanges() {
+    return TestSql.rows(
+        "select _change_type, id, v, coalesce(name, '-') from "
+            + relation(freshet.changes(target.location(), target.version(), target.version())));
   }
 
   @Test

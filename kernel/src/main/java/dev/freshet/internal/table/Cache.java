@@ -24,6 +24,10 @@ public final class Cache<K, V> {
     return new Cache<>(entries, value -> 1);
   }
 
+  public long capacity() {
+    return capacity;
+  }
+
   public synchronized Optional<V> find(K key) {
     return Optional.ofNullable(values.get(key));
   }

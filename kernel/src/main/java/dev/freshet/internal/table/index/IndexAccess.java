@@ -1,5 +1,6 @@
 package dev.freshet.internal.table.index;
 
+import dev.freshet.internal.table.Cache;
 import dev.freshet.spi.FreshetException;
 import java.io.EOFException;
 import java.io.IOException;
@@ -45,6 +46,10 @@ public final class IndexAccess {
 
   public IndexLimits limits() {
     return index.limits;
+  }
+
+  public Cache<List<Object>, long[]> rowHashes() {
+    return index.rowHashes;
   }
 
   /** The bytes that were read from index files. */

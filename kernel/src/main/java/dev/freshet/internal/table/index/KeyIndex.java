@@ -4,6 +4,7 @@ import dev.freshet.internal.storage.Storage;
 import dev.freshet.internal.table.Cache;
 import dev.freshet.internal.table.Problems;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -31,6 +32,9 @@ public final class KeyIndex {
 
   final Cache<String, String> salts = Cache.ofSize(MOST_TARGETS);
 
+  /** Hashes of whole rows, by which a change feed is written without reading them again. */
+  final Cache<List<Object>, long[]> rowHashes;
+
   private final Storage storage;
   private final String tempFolder;
 
@@ -40,6 +44,8 @@ public final class KeyIndex {
     this.tempFolder = tempFolder;
     this.limits = limits;
     this.heapBytes = heapBytes;
+    this.rowHashes =
+        new Cache<>(heapBytes / 8, hashes -> BYTES_PER_KEY + (long) Long.BYTES * hashes.length);
     this.onHeap = new Cache<>(heapBytes, segment -> BYTES_PER_KEY + (long) segment.bytes().length);
   }
 
@@ -56,6 +62,7 @@ public final class KeyIndex {
   public void erase(String target) {
     Optional<String> salt = salts.find(target);
     salts.remove(target);
+    rowHashes.removeIf(any -> true);
     onHeap.removeIf(key -> key.salt().equals(ownSalt) || salt.equals(Optional.of(key.salt())));
     try {
       folderOf(target).erase();

@@ -34,7 +34,13 @@ import org.roaringbitmap.RoaringBitmap;
  * and a row number.
  */
 public final class StoredRows implements Stored {
-  private record Upserted(Edit edit, SortedMap<Integer, RoaringBitmap> removals, long updated) {}
+  /**
+   * An upsert whose rows have been located.
+   *
+   * @param updated how many units get a new row in place of a stored one
+   */
+  public record Upserted(
+      Upsert upsert, Edit edit, SortedMap<Integer, RoaringBitmap> removals, long updated) {}
 
   private final Scans scans;
   private final Locator locator;
@@ -155,15 +161,13 @@ public final class StoredRows implements Stored {
     if (!removals.isEmpty()) {
       edit = edit.removing("from " + relationOf(removals));
     }
-    upserted = new Upserted(edit, removals, updated.getAsLong());
+    upserted = new Upserted(upsert, edit, removals, updated.getAsLong());
     return Optional.of(edit);
   }
 
-  /** How many units an edit gives a new row in place of a stored one, if that is known already. */
-  public OptionalLong updatesIn(Edit edit) {
-    return upserted != null && upserted.edit().equals(edit)
-        ? OptionalLong.of(upserted.updated())
-        : OptionalLong.empty();
+  /** The upsert that gave this very edit, if one did. */
+  public Optional<Upserted> upsertOf(Edit edit) {
+    return Optional.ofNullable(upserted).filter(known -> known.edit().equals(edit));
   }
 
   /** Only a strategy that builds on an upsert has SQL read this. */

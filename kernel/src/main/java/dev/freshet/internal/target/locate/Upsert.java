@@ -41,8 +41,22 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
 
   /** A query of the rows that come. */
   String additions() {
-    return "from %s where _fr_count > 0%s"
-        .formatted(rows, deletes() ? " and (" + deleteWhen + ") is not true" : "");
+    return kept("_fr_count > 0");
+  }
+
+  /** A query of the rows that are said to go. They need not be just what is stored. */
+  public String retractions() {
+    return kept("_fr_count < 0");
+  }
+
+  /** A query of both, with their counts. */
+  public String both() {
+    return kept("true");
+  }
+
+  private String kept(String condition) {
+    return "from %s where %s%s"
+        .formatted(rows, condition, deletes() ? " and (" + deleteWhen + ") is not true" : "");
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.freshet.internal.target.write;
 
 import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.input.changes.ChangeRows;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.Definition;
 import dev.freshet.internal.table.FileActions;
@@ -11,6 +12,8 @@ import dev.freshet.internal.table.scan.Piece;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.internal.target.locate.StoredRows;
+import dev.freshet.internal.target.locate.StoredRows.Upserted;
+import dev.freshet.internal.target.locate.Upsert;
 import dev.freshet.internal.target.write.ParquetWriter.Amount;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Edit;
@@ -20,9 +23,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes the new rows of an edit of the target, and its change files. */
@@ -126,7 +129,10 @@ public final class TargetWriter {
     List<DataFile> changes =
         removals.isEmpty() || !definition.hasChangeFeed()
             ? List.of()
-            : changeFiles(stored, removals, added.files().adds(), additions, amount);
+            : upsertOf(stored, edit)
+                .flatMap(upserted -> changeFiles(stored.table(), upserted, amount))
+                .orElseGet(
+                    () -> changeFiles(stored, removals, added.files().adds(), additions, amount));
     return new StagedEdit(
         new FileActions(added.files().adds(), List.of(), changes),
         removals,
@@ -169,9 +175,9 @@ public final class TargetWriter {
     if (removals.isEmpty() || additions.isEmpty() || rules.pairedBy().isEmpty()) {
       return 0;
     }
-    OptionalLong known = rules.isUnique() ? stored.updatesIn(edit) : OptionalLong.empty();
+    Optional<Upserted> known = upsertOf(stored, edit);
     if (known.isPresent()) {
-      return known.getAsLong();
+      return known.get().updated();
     }
     // This only feeds the report, so a hash will do for the key.
     return session.number(
@@ -188,6 +194,39 @@ public final class TargetWriter {
                 "removed", stored.recall(edit.removals().orElseThrow(), removals, rules.pairedBy()))
             .with("added", additions.get())
             .build());
+  }
+
+  private Optional<Upserted> upsertOf(StoredRows stored, Edit edit) {
+    return stored.upsertOf(edit).filter(any -> rules.isUnique());
+  }
+
+  /**
+   * The change files of an upsert, from its own rows. Empty unless those that it retracts are just
+   * what is stored: an ignored column or a lookup that is not restated makes them differ.
+   */
+  private Optional<List<DataFile>> changeFiles(FileSet table, Upserted upserted, Amount amount) {
+    Upsert upsert = upserted.upsert();
+    if (!tableRules.fills().isEmpty()
+        || !table.schema().columns().equals(definition.schema().columns())
+        || !new RowHashes(scans, table)
+            .areEqual(upserted.removals(), filled("(" + upsert.retractions() + ")"))) {
+      return Optional.empty();
+    }
+    // A unit gains one row at most, so the sum is 3 only for one row of each sign.
+    String rows =
+        Sql.of(
+                """
+        (select *, if(sum(if(_fr_count > 0, 1, 2)) over (partition by {key}) = 3,
+           if(_fr_count > 0, 'update_postimage', 'update_preimage'), if(_fr_count > 0, 'insert', 'delete')) as _change_type
+         from ({both}))""")
+            .with("key", Sql.names(rules.pairedBy()))
+            .with("both", upsert.both())
+            .build();
+    List<Column> given =
+        Stream.concat(rules.columns().stream(), Stream.of(ChangeRows.CHANGE_TYPE)).toList();
+    return Optional.of(
+        ParquetWriter.ofChanges(session, made, definition.metadata())
+            .writeFitted(rows, given, amount));
   }
 
   private List<DataFile> changeFiles(
