@@ -3,6 +3,8 @@ package dev.freshet.cli.start;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.Semaphore;
 import org.slf4j.LoggerFactory;
 
@@ -10,6 +12,9 @@ import org.slf4j.LoggerFactory;
 public final class Preload {
   /** Set where DuckDB's library is unpacked already. An early exit would leave half a copy. */
   static final String PROPERTY = "freshet.preload";
+
+  /** Names the list of the classes in the JVM's archive, in the order of their first use. */
+  static final String CLASSES = "freshet.preload.classes";
 
   private static final Semaphore NATIVE_CODE = new Semaphore(1);
 
@@ -40,9 +45,20 @@ public final class Preload {
       }
       ObjectMapper json = new ObjectMapper();
       json.writeValue(Writer.nullWriter(), json.readTree("{\"a\": [1, \"b\"]}"));
+      String classes = System.getProperty(CLASSES);
+      if (classes != null && Runtime.getRuntime().availableProcessors() > 1) {
+        loadAhead(Path.of(classes));
+      }
     } catch (ClassNotFoundException | IOException | LinkageError e) {
       LoggerFactory.getLogger(Preload.class)
           .debug("The engine will meet this again, and report it", e);
+    }
+  }
+
+  /** None is initialized here, so this runs no code and can hold up no other thread for long. */
+  private static void loadAhead(Path list) throws IOException, ClassNotFoundException {
+    for (String name : Files.readAllLines(list)) {
+      Class.forName(name, false, Preload.class.getClassLoader());
     }
   }
 }

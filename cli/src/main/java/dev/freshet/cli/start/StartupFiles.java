@@ -60,6 +60,7 @@ public final class StartupFiles {
     if (java(options, "-XX:DumpLoadedClassList=" + classes, Rehearsal.class.getName())) {
       if (java(options, "-Xshare:dump", "-XX:SharedClassListFile=" + classes, archive)) {
         options.add(archive);
+        options.add("-D" + Preload.CLASSES + "=" + listForPreload(Path.of(classes)));
       }
       options.add("-D" + Preload.PROPERTY + "=true");
     } else {
@@ -69,6 +70,19 @@ public final class StartupFiles {
     Path draft = cache.resolve("options.tmp");
     Files.write(draft, options.stream().map(StartupFiles::quoted).toList());
     Files.move(draft, cache.resolve("options"), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /** The classes that a run loads once the engine has started, and that have a name to ask for. */
+  private Path listForPreload(Path loaded) throws IOException {
+    List<String> names =
+        Files.readAllLines(loaded).stream()
+            .filter(
+                line ->
+                    line.matches(
+                        "(dev/freshet/(?!fixtures|cli)|io/delta/|(org/apache|shaded)/parquet/)\\S+( .*)?"))
+            .map(line -> line.split(" ", -1)[0].replace('/', '.'))
+            .toList();
+    return Files.write(cache.resolve("preload.txt"), names);
   }
 
   private List<Path> jars() throws IOException {
