@@ -34,19 +34,20 @@ record JoinTie(Operand mine, Op op, Operand theirs, boolean matchesNulls) {
     if (ties.get(0).matchesNulls()) {
       return ties.get(0).keysWithNull(session, theirRows, filters);
     }
-    List<String> conditions = new ArrayList<>(filters);
+    List<Integer> required = new ArrayList<>();
     Map<Operand, KeyRange> ranges = new LinkedHashMap<>();
     for (int i = 0; i < ties.size(); i++) {
       JoinTie tie = ties.get(i);
       if (tie.op() != Op.SAME) {
-        conditions.add(tie.theirs().sql() + " is not null");
+        required.add(i);
       }
       ranges.merge(tie.mine(), tie.range(Keys.value(i)), JoinTie::tighter);
     }
     List<String> values = ties.stream().map(tie -> tie.theirs().sql()).toList();
     return Optional.of(
         new Keys(
-            Keys.valuesOf(session, theirRows, values, conditions), List.copyOf(ranges.values())));
+            Keys.valuesOf(session, theirRows, values, filters, required),
+            List.copyOf(ranges.values())));
   }
 
   /** What a value of the other side says about this one. */

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Asks for the rows that lie within all the ranges, for any one row of a relation of values.
@@ -42,18 +43,37 @@ public record Keys(String values, List<KeyRange> ranges) {
   /** A relation of expressions over those rows that meet the conditions. */
   static String valuesOf(
       Session session, String rows, List<String> expressions, List<String> conditions) {
+    return valuesOf(session, rows, expressions, conditions, List.of());
+  }
+
+  /**
+   * @param required the places of the expressions that must not be null
+   */
+  static String valuesOf(
+      Session session,
+      String rows,
+      List<String> expressions,
+      List<String> conditions,
+      List<Integer> required) {
     List<String> columns = new ArrayList<>();
     expressions.forEach(sql -> columns.add(sql + " as " + value(columns.size())));
-    String query =
-        Sql.of("{columns} from {rows} {row}{where}")
-            .with("columns", String.join(", ", columns))
-            .with("rows", rows)
-            .with("row", Operand.ROW)
-            .with("where", conditions.isEmpty() ? "" : " where " + String.join(" and ", conditions))
-            .build();
-    return session.isMaterialized(rows) && session.count(rows) <= FEW_ROWS
-        ? "(select " + query + ")"
-        : session.materialize("select distinct " + query);
+    String from = String.join(", ", columns) + " from " + rows + " " + Operand.ROW;
+    if (session.isMaterialized(rows) && session.count(rows) <= FEW_ROWS) {
+      Stream<String> present = required.stream().map(at -> expressions.get(at) + " is not null");
+      return "(select " + from + where(Stream.concat(conditions.stream(), present).toList()) + ")";
+    }
+    // The offset keeps the test above, where it does not compute each row's values a second time.
+    return session.materialize(
+        Sql.of("from (select distinct {from}{conditions} offset 0){present}")
+            .with("from", from)
+            .with("conditions", where(conditions))
+            .with(
+                "present", where(required.stream().map(at -> value(at) + " is not null").toList()))
+            .build());
+  }
+
+  private static String where(List<String> conditions) {
+    return conditions.isEmpty() ? "" : " where " + String.join(" and ", conditions);
   }
 
   /** The same values, with the ranges that the function can carry over. Empty if there are none. */
