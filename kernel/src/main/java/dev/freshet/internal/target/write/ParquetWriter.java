@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -133,9 +134,9 @@ public final class ParquetWriter {
       @Nullable Map<String, String> partition) {
     try (Staging staging = made.newStaging()) {
       List<DataFile> files = new ArrayList<>();
-      for (Row written :
-          session.rows(
-              copy(rows, value, staging, amount, partition == null && !partitions.isEmpty()))) {
+      String copy = copy(rows, value, staging, amount, partition == null && !partitions.isEmpty());
+      Supplier<List<Row>> writing = () -> session.rows(copy);
+      for (Row written : made.isRemote() ? writing.get() : FlushAhead.during(staging, writing)) {
         if (written.number(1) > 0) {
           files.add(publish(written, partition));
         }

@@ -4,11 +4,12 @@ import dev.freshet.internal.storage.Folders;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.internal.table.Problems;
 import java.io.IOException;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -33,14 +34,21 @@ record Staging(String folder, String prefix) implements AutoCloseable {
     return staging;
   }
 
+  /** Those that are there now, the empty one among them. */
+  List<Path> files() throws IOException {
+    try (Stream<Path> all = Files.list(Locations.toPath(folder))) {
+      return all.filter(file -> file.getFileName().toString().contains(prefix)).toList();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
   /** Removes what was not published. A failure must not hide the outcome of the write. */
   @Override
   public void close() {
-    try (DirectoryStream<Path> files =
-        Files.newDirectoryStream(
-            Locations.toPath(folder), file -> file.getFileName().toString().contains(prefix))) {
-      files.forEach(Folders::delete);
-    } catch (IOException | DirectoryIteratorException e) {
+    try {
+      files().forEach(Folders::delete);
+    } catch (IOException e) {
       LoggerFactory.getLogger(Staging.class).warn("Could not tidy {}", folder, e);
     }
   }
