@@ -10,6 +10,7 @@ import dev.freshet.internal.input.intervals.Times;
 import dev.freshet.internal.input.intervals.Walk;
 import dev.freshet.internal.run.Report;
 import dev.freshet.internal.run.Runs;
+import dev.freshet.internal.storage.SideBySide;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import java.time.Instant;

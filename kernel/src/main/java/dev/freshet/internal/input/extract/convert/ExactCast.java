@@ -114,7 +114,8 @@ public record ExactCast(Field field, String value, Optional<UnaryOperator<String
     return type instanceof Primitive || type instanceof ColumnType.Decimal;
   }
 
-  private static ExactCast ofLeaves(Field field, String leaves, Basis basis, ZoneId zone) {
+  /** Reads a value whose scalars are text in standard spelling. */
+  public static ExactCast ofLeaves(Field field, String leaves, Basis basis, ZoneId zone) {
     ColumnType type = Types.stored(field).type();
     if (isScalar(type)) {
       ScalarText scalar = new ScalarText(type, basis, zone);

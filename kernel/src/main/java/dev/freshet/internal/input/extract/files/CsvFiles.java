@@ -3,7 +3,6 @@ package dev.freshet.internal.input.extract.files;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import dev.freshet.Warning;
 import dev.freshet.internal.input.extract.convert.TypedRows;
-import dev.freshet.internal.input.extract.files.CsvRecords.Line;
 import dev.freshet.internal.input.extract.spec.ExtractErrors;
 import dev.freshet.internal.input.extract.spec.ExtractSpec;
 import dev.freshet.internal.input.extract.spec.ExtractSpec.Setting;
@@ -12,18 +11,22 @@ import dev.freshet.internal.input.extract.spec.Fields;
 import dev.freshet.spi.FreshetException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads CSV files, and joins them by column name. */
-final class CsvFiles {
+final class CsvFiles implements TextCopy.Parser {
+  private static final String QUOTING_GUESSED = "QUOTING_GUESSED";
+
   private final FetchRequest request;
   private final ExtractSpec spec;
-  private final Optional<String> nullText;
+  private final char[] nullText;
+  private final boolean isEmptyNull;
   private final List<CsvLayout> layouts = new ArrayList<>();
   private final List<TextColumn> columns = new ArrayList<>();
   private final Map<String, Integer> indexes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -32,7 +35,8 @@ final class CsvFiles {
   private CsvFiles(FetchRequest request, ExtractSpec spec) {
     this.request = request;
     this.spec = spec;
-    this.nullText = spec.get(Setting.NULL_TEXT);
+    this.nullText = spec.get(Setting.NULL_TEXT).orElse("").toCharArray();
+    this.isEmptyNull = spec.get(Setting.NULL_TEXT).filter(String::isEmpty).isPresent();
   }
 
   /**
@@ -69,13 +73,29 @@ final class CsvFiles {
     for (ExtractFile file : files) {
       addColumns(file, CsvLayout.detect(file, spec, request.known()));
     }
-    try (TextTable table = new TextTable(request, files, columns)) {
-      for (int i = 0; i < files.size(); i++) {
-        copy(files.get(i), i, table);
+    for (int i = 0; i < files.size(); i++) {
+      if (layouts.get(i).names().stream().filter(indexes::containsKey).count() < columns.size()) {
+        warn(
+            new Warning(
+                "COLUMNS_DIFFER",
+                files.get(i).name()
+                    + " lacks columns that other files have. They are null in its rows."));
       }
-      warnings.values().forEach(request::warn);
-      return table.finish(hasDelimiter(';'));
     }
+    TextCopy text = TextCopy.of(request, files, this);
+    warnings.values().forEach(request::warn);
+    return TextTable.of(request, text, columns, hasDelimiter(';'));
+  }
+
+  @Override
+  public List<TextColumn> columns() {
+    return columns;
+  }
+
+  /** Whether an escape lies within quotes depends on all quotes before it. */
+  @Override
+  public boolean mayCut() {
+    return spec.get(Setting.ESCAPE).isEmpty();
   }
 
   private void addColumns(ExtractFile file, CsvLayout layout) {
@@ -97,7 +117,7 @@ final class CsvFiles {
     layouts.add(layout);
     for (String name : layout.names()) {
       if (!name.isEmpty() && indexes.putIfAbsent(name, columns.size()) == null) {
-        columns.add(new TextColumn(name, columns.size()));
+        columns.add(TextColumn.of(request, name, columns.size()));
       }
     }
     if (layout.headerLine() > 1
@@ -111,73 +131,100 @@ final class CsvFiles {
     }
   }
 
-  private void copy(ExtractFile file, int number, TextTable table) {
-    CsvLayout layout = layouts.get(number);
+  @Override
+  public void read(int file, ExtractFile piece, Spool.@Nullable Slot row, LongPredicate ended) {
+    CsvLayout layout = layouts.get(file);
     int[] targets =
         layout.names().stream().mapToInt(name -> indexes.getOrDefault(name, -1)).toArray();
-    if (Arrays.stream(targets).filter(target -> target >= 0).count() < columns.size()) {
-      warn(
-          new Warning(
-              "COLUMNS_DIFFER",
-              file.name() + " lacks columns that other files have. They are null in its rows."));
-    }
-    @Nullable String[] row = new String[columns.size()];
-    try (CsvRecords records = CsvRecords.open(file, spec, layout.delimiter())) {
-      records.skip(layout.headerLine() - 1);
-      records.next();
-      for (Line line = records.next(); line != null; line = records.next()) {
-        if (!isBlank(line.cells())) {
-          fill(row, targets, line, file, layout);
-          table.add(number, line.number(), row);
+    BitSet lacking = new BitSet();
+    lacking.set(0, columns.size());
+    Arrays.stream(targets).filter(target -> target >= 0).forEach(lacking::clear);
+    try (CsvRecords record = CsvRecords.open(piece, spec, layout.delimiter())) {
+      if (piece.from() == 0) {
+        record.skip(layout.headerLine() - 1);
+        Unforeseen.unless(record.next() || row == null);
+      }
+      while (record.next()) {
+        if (record.isBlank(0, record.size())) {
+          continue;
+        }
+        fill(row, targets, record, piece, layout);
+        for (int i = lacking.nextSetBit(0); row != null && i >= 0; i = lacking.nextSetBit(i + 1)) {
+          row.part(i).putNull(0);
+        }
+        if (!ended.test(record.number())) {
+          return;
         }
       }
     }
   }
 
   private void fill(
-      @Nullable String[] row, int[] targets, Line line, ExtractFile file, CsvLayout layout) {
-    List<@Nullable String> cells = line.cells();
-    for (int i = 0; i < Math.max(targets.length, cells.size()); i++) {
+      Spool.@Nullable Slot row,
+      int[] targets,
+      CsvRecords record,
+      ExtractFile file,
+      CsvLayout layout) {
+    int size = record.size();
+    for (int i = 0; i < Math.max(targets.length, size); i++) {
       boolean named = i < targets.length && targets[i] >= 0;
-      if (named && i < cells.size()) {
-        row[targets[i]] = value(line, i, file, layout);
-      } else if (named || (i >= targets.length && !isBlank(cells.subList(i, i + 1)))) {
+      if (named && i < size) {
+        Spool.Slot slot = row == null ? null : row.part(targets[i]);
+        if (layout.delimiter() == '\t' && record.isQuoted(i)) {
+          warnOfQuotedLines(record, i, file, row == null);
+        }
+        take(record, i, layout, columns.get(targets[i]), slot);
+      } else if (named || (i >= targets.length && !record.isBlank(i, i + 1))) {
         throw ExtractErrors.invalid(
             "%s has %s fields, but the header on line %s has %s."
-                .formatted(
-                    file.at(line.number()), cells.size(), layout.headerLine(), targets.length),
+                .formatted(file.at(record.number()), size, layout.headerLine(), targets.length),
             "If this is the last line, the file may be cut. Otherwise put values that hold the delimiter in quotes, or set 'delimiter', 'escape' or 'skip_lines'.");
-      } else if (i < cells.size() && !isBlank(cells.subList(i, i + 1))) {
+      } else if (i < size && !record.isBlank(i, i + 1)) {
         throw ExtractErrors.invalid(
             "%s has a value in field %s, which has no name in the header on line %s."
-                .formatted(file.at(line.number()), i + 1, layout.headerLine()),
+                .formatted(file.at(record.number()), i + 1, layout.headerLine()),
             "Name the column. If that line is a title, set 'skip_lines'.");
       }
     }
   }
 
-  private @Nullable String value(Line line, int index, ExtractFile file, CsvLayout layout) {
-    String cell = line.cells().get(index);
-    if (cell == null) {
-      return null;
-    }
-    boolean quoted = line.quoted().get(index);
-    if (quoted
-        && layout.delimiter() == '\t'
-        && cell.contains("\n")
-        && cell.contains("\t")
-        && spec.get(Setting.QUOTE).isEmpty()) {
-      warn(
-          quotingGuessed(
-              file.at(line.number())
-                  + " opens a quote, so the lines and tabs up to the next one were taken for one field."));
-    }
-    if (!quoted && layout.spaced() && index > 0 && cell.startsWith(" ")) {
-      cell = cell.substring(1);
+  private void take(
+      CsvRecords record,
+      int field,
+      CsvLayout layout,
+      TextColumn column,
+      Spool.@Nullable Slot slot) {
+    char[] text = record.text();
+    int from = record.start(field);
+    int to = record.start(field + 1);
+    boolean quoted = record.isQuoted(field);
+    if (layout.spaced() && !quoted && field > 0 && from < to && text[from] == ' ') {
+      from++;
     }
     boolean isNull =
-        (cell.isEmpty() && (!quoted || layout.quotesAll())) || cell.equals(nullText.orElse(null));
-    return isNull ? null : cell;
+        from == to
+            ? !quoted || layout.quotesAll() || isEmptyNull
+            : to - from == nullText.length
+                && Arrays.equals(text, from, to, nullText, 0, nullText.length);
+    if (!isNull) {
+      column.take(text, from, to, slot, 0);
+    } else if (slot != null) {
+      slot.putNull(0);
+    }
+  }
+
+  private void warnOfQuotedLines(CsvRecords record, int field, ExtractFile file, boolean looks) {
+    String cell = record.field(field);
+    if (cell.contains("\n")
+        && cell.contains("\t")
+        && spec.get(Setting.QUOTE).isEmpty()
+        && !warnings.containsKey(QUOTING_GUESSED)) {
+      Unforeseen.unless(looks);
+      warn(
+          quotingGuessed(
+              file.at(record.number())
+                  + " opens a quote, so the lines and tabs up to the next one were taken for one field."));
+    }
   }
 
   private boolean hasDelimiter(char delimiter) {
@@ -191,15 +238,6 @@ final class CsvFiles {
 
   private static Warning quotingGuessed(String how) {
     return new Warning(
-        "QUOTING_GUESSED", how + " Set 'quote' to none or to '\"' to say which is meant.");
-  }
-
-  private static boolean isBlank(List<@Nullable String> cells) {
-    for (String cell : cells) {
-      if (cell != null && !cell.replace(" ", "").isEmpty()) {
-        return false;
-      }
-    }
-    return true;
+        QUOTING_GUESSED, how + " Set 'quote' to none or to '\"' to say which is meant.");
   }
 }

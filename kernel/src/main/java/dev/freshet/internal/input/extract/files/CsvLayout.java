@@ -88,7 +88,8 @@ record CsvLayout(
     try (CsvRecords records = CsvRecords.open(file, spec, delimiter)) {
       records.skip(Integer.parseInt(spec.get(Setting.SKIP_LINES).orElse("0")));
       long size = 0;
-      for (Line line = records.next(); line != null; line = records.next()) {
+      while (records.next()) {
+        Line line = records.line();
         List<String> filled = line.filled();
         // Excel reads a first line such as "sep=;" as a hint.
         if (!filled.isEmpty() && !(line.number() == 1 && filled.get(0).matches("sep=.?"))) {

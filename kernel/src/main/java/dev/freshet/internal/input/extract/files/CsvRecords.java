@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
@@ -20,8 +21,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A CSV file's records as FastCSV splits them, with its failures in Freshet's words. */
-final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Line>
-    implements AutoCloseable {
+final class CsvRecords extends AbstractBaseCsvCallbackHandler<Boolean> implements AutoCloseable {
   static final String AFTER_QUOTE = " has text after a closing quote.";
 
   /** No text holds this non-character, so as the quote it turns quoting off. */
@@ -53,12 +53,17 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Line>
 
   private final ExtractFile file;
   private final ExtractSpec spec;
-  private final CsvReader<Line> reader;
-  private final Iterator<Line> lines;
-  private Line line = new Line(1, List.of(), new BitSet());
-  private long length;
+  private final CsvReader<Boolean> reader;
+  private final Iterator<Boolean> lines;
 
-  private CsvRecords(ExtractFile file, ExtractSpec spec, char delimiter, char quote, Reader text) {
+  // The current record. Its fields lie one after the other in the text.
+  private long number = 1;
+  private char[] text = new char[256];
+  private int[] starts = new int[17];
+  private boolean[] quoted = new boolean[16];
+  private int size;
+
+  private CsvRecords(ExtractFile file, ExtractSpec spec, char delimiter, char quote, Reader in) {
     this.file = file;
     this.spec = spec;
     this.reader =
@@ -70,7 +75,7 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Line>
             .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
             .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
             .maxBufferSize(ExtractErrors.LONGEST_LINE)
-            .build(this, text);
+            .build(this, in);
     this.lines = reader.iterator();
   }
 
@@ -103,36 +108,91 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Line>
     }
   }
 
-  /** The next record, or null at the end. */
-  @Nullable Line next() {
+  /** Moves to the next record. False at the end. */
+  boolean next() {
     try {
-      return lines.hasNext() ? lines.next() : null;
+      return lines.hasNext() && lines.next();
     } catch (CsvParseException | UncheckedIOException e) {
       throw explain(e);
     }
   }
 
-  @Override
-  protected void handleBegin(long number) {
-    line = new Line(number, new ArrayList<>(line.cells().size()), new BitSet());
-    length = 0;
+  /** The line on which the record starts. */
+  long number() {
+    return number;
   }
 
-  @Override
-  protected void handleField(int index, char[] buffer, int offset, int size, boolean quoted) {
-    length += size;
-    if (index == ExtractErrors.MOST_COLUMNS) {
-      throw ExtractErrors.tooWide(file.at(line.number()));
-    } else if (length > ExtractErrors.LONGEST_LINE) {
-      throw ExtractErrors.tooLong(file.at(line.number()));
+  int size() {
+    return size;
+  }
+
+  char[] text() {
+    return text;
+  }
+
+  /** Where a field starts in the text, and the one before it ends. */
+  int start(int field) {
+    return starts[field];
+  }
+
+  boolean isQuoted(int field) {
+    return quoted[field];
+  }
+
+  /** Whether these fields hold nothing but spaces. */
+  boolean isBlank(int from, int to) {
+    for (int i = starts[from]; i < starts[to]; i++) {
+      if (text[i] != ' ') {
+        return false;
+      }
     }
-    line.cells().add(size > 0 || quoted ? new String(buffer, offset, size) : null);
-    line.quoted().set(index, quoted);
+    return true;
+  }
+
+  String field(int index) {
+    return new String(text, starts[index], starts[index + 1] - starts[index]);
+  }
+
+  /** A copy of the record. */
+  Line line() {
+    Line line = new Line(number, new ArrayList<>(), new BitSet());
+    for (int i = 0; i < size; i++) {
+      line.cells().add(starts[i] < starts[i + 1] || quoted[i] ? field(i) : null);
+      line.quoted().set(i, quoted[i]);
+    }
+    return line;
   }
 
   @Override
-  protected Line buildRecord() {
-    return line;
+  protected void handleBegin(long line) {
+    number = line;
+    size = 0;
+  }
+
+  @Override
+  protected void handleField(int index, char[] buffer, int offset, int length, boolean inQuotes) {
+    int end = starts[index] + length;
+    if (index == ExtractErrors.MOST_COLUMNS) {
+      throw ExtractErrors.tooWide(file.at(number));
+    } else if (end > ExtractErrors.LONGEST_LINE) {
+      throw ExtractErrors.tooLong(file.at(number));
+    }
+    if (end > text.length) {
+      text = Arrays.copyOf(text, Math.max(end, 2 * text.length));
+    }
+    if (index == quoted.length) {
+      starts = Arrays.copyOf(starts, 2 * index + 1);
+      quoted = Arrays.copyOf(quoted, 2 * index);
+    }
+    System.arraycopy(buffer, offset, text, starts[index], length);
+    quoted[index] = inQuotes;
+    size = index + 1;
+    starts[size] = end;
+  }
+
+  @Override
+  protected Boolean buildRecord() {
+    return true;
   }
 
   @Override
@@ -147,7 +207,7 @@ final class CsvRecords extends AbstractBaseCsvCallbackHandler<CsvRecords.Line>
   private FreshetException explain(RuntimeException failure) {
     Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
     String reason = String.valueOf(cause.getMessage());
-    String place = file.at(line.number());
+    String place = file.at(number);
     if (cause instanceof FreshetException coded) {
       return coded;
     } else if (cause instanceof IOException io) {

@@ -12,11 +12,14 @@ import dev.freshet.internal.storage.Locations;
 import dev.freshet.internal.storage.TextFiles;
 import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Sql;
+import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.LineNumberReader;
 import java.io.OutputStream;
+import java.io.Writer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
@@ -32,8 +35,9 @@ import java.util.zip.GZIPInputStream;
  * One file of an extract, on a local disk.
  *
  * @param name what messages call it
+ * @param from the offset of the line at which its text is read, up to the offset {@code to}
  */
-record ExtractFile(String name, String path) {
+record ExtractFile(String name, String path, long from, long to) {
   private static final int HEAD = 512;
   private static final int BUFFER = 1 << 16;
   private static final Pattern EXTENSION =
@@ -48,6 +52,40 @@ record ExtractFile(String name, String path) {
           Pattern.compile("Obj\1"), "an Avro file",
           Pattern.compile("(?s)PARE.{3}\0"), "encrypted Parquet",
           Pattern.compile("%PDF-"), "a PDF document");
+
+  ExtractFile(String name, String path) {
+    this(name, path, 0, Long.MAX_VALUE);
+  }
+
+  ExtractFile between(long start, long end) {
+    return new ExtractFile(name, path, start, end);
+  }
+
+  long size() {
+    try {
+      return Files.size(Locations.toPath(path));
+    } catch (IOException e) {
+      throw ExtractErrors.unreadable(name, e);
+    }
+  }
+
+  /** The offset of the next line. It is the file's end unless the text is UTF-8. */
+  long lineStartAfter(long offset, ExtractSpec spec) {
+    if (!encoding(spec).equals(StandardCharsets.UTF_8)
+        || head().matches("(?s)[\\x00\\xfe\\xff].*")) {
+      return size();
+    }
+    try (InputStream in = new BufferedInputStream(open())) {
+      in.skipNBytes(offset);
+      long next = offset;
+      for (int c = in.read(); c >= 0; c = c == '\n' ? -1 : in.read()) {
+        next++;
+      }
+      return next;
+    } catch (IOException e) {
+      throw ExtractErrors.unreadable(name, e);
+    }
+  }
 
   /** The first bytes, one to a character. */
   String head() {
@@ -122,11 +160,11 @@ record ExtractFile(String name, String path) {
 
   /** The text. ASCII in UTF-16 or UTF-32 is valid UTF-8 too, and shows only by its NULs. */
   BufferedReader text(ExtractSpec spec) throws IOException {
-    BufferedReader text = TextFiles.open(Locations.toPath(path), encoding(spec));
+    BufferedReader text = TextFiles.open(Locations.toPath(path), from, to, encoding(spec));
     try {
       text.mark(2);
       int first = text.read();
-      if (first == 0 || text.read() == 0) {
+      if (from == 0 && (first == 0 || text.read() == 0)) {
         throw ExtractErrors.invalid(
             name
                 + " starts with NUL characters, as UTF-16 or UTF-32 without a byte-order mark does.",
@@ -160,8 +198,19 @@ record ExtractFile(String name, String path) {
     return Charset.forName(spec.get(Setting.ENCODING).orElse("UTF-8"));
   }
 
+  /** Names a line of the {@link #text}. The lines before it are counted only now. */
   String at(long line) {
-    return name + ", line " + line;
+    if (from == 0) {
+      return name + ", line " + line;
+    }
+    try (LineNumberReader before =
+        new LineNumberReader(
+            TextFiles.open(Locations.toPath(path), 0, from, StandardCharsets.ISO_8859_1))) {
+      before.transferTo(Writer.nullWriter());
+      return name + ", line " + (before.getLineNumber() + line);
+    } catch (IOException e) {
+      return name;
+    }
   }
 
   /** A SQL list of the paths. */

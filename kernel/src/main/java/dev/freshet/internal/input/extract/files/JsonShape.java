@@ -1,6 +1,5 @@
 package dev.freshet.internal.input.extract.files;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.freshet.internal.duck.Field;
@@ -10,9 +9,11 @@ import dev.freshet.spi.Column;
 import dev.freshet.spi.ColumnType;
 import dev.freshet.spi.ColumnType.Primitive;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -39,18 +40,24 @@ final class JsonShape {
 
   private final String name;
   private final @Nullable ColumnType expected;
+  private final TextColumn scalars;
   private final Set<Kind> kinds = EnumSet.noneOf(Kind.class);
-  private final Map<String, JsonShape> members = new LinkedHashMap<>();
+  private final List<JsonShape> members = new ArrayList<>();
+  private final Map<String, JsonShape> byKey = new HashMap<>();
+  private final Map<String, JsonShape> byLowerCaseKey = new HashMap<>();
   private @Nullable JsonShape element;
+  private int spellings;
 
-  JsonShape(String name, @Nullable ColumnType expected) {
+  JsonShape(String name, int index, @Nullable ColumnType expected) {
     this.name = name;
     this.expected = expected;
+    this.scalars = new TextColumn(name, index, expected, this);
     if (expected instanceof ColumnType.Struct struct) {
-      for (Column field : struct.fields()) {
-        members.put(
-            field.name().toLowerCase(Locale.ROOT), new JsonShape(field.name(), field.type()));
-      }
+      struct.fields().forEach(field -> add(field.name(), field.type()));
+    } else if (expected instanceof ColumnType.ArrayOf array) {
+      element = new JsonShape(name, 0, array.element());
+    } else if (expected instanceof ColumnType.MapOf map) {
+      element = new JsonShape(name, 0, map.value());
     }
   }
 
@@ -58,54 +65,74 @@ final class JsonShape {
     return name;
   }
 
-  /**
-   * Takes in the parser's value, and copies it with strings for leaves, since DuckDB would round a
-   * number. Returns whether it was all of a shape that was expected.
-   */
-  boolean copy(JsonParser in, JsonGenerator out, Supplier<String> place) throws IOException {
-    JsonToken token = in.currentToken();
-    see(in, place);
-    boolean foreseen = expected != null;
-    if (token == JsonToken.VALUE_NULL) {
-      out.writeNull();
-    } else if (!token.isStructStart() || expected == Primitive.STRING) {
-      out.writeString(JsonFiles.verbatim(in, place));
-    } else {
-      out.copyCurrentEvent(in);
-      long start = in.currentTokenLocation().getCharOffset();
-      while (!in.nextToken().isStructEnd()) {
-        JsonShape part =
-            token == JsonToken.START_ARRAY || expected instanceof ColumnType.MapOf
-                ? element()
-                : member(in.currentName(), place);
-        if (token == JsonToken.START_OBJECT) {
-          out.writeFieldName(expected instanceof ColumnType.MapOf ? in.currentName() : part.name);
-          in.nextToken();
-        }
-        foreseen &= part.copy(in, out, place);
-        JsonFiles.requireShort(in.currentTokenLocation().getCharOffset() - start, place);
-      }
-      out.copyCurrentEvent(in);
-    }
-    return foreseen;
+  TextColumn scalars() {
+    return scalars;
   }
 
-  /** Notes the kind of the parser's value. */
-  void see(JsonParser in, Supplier<String> place) throws IOException {
+  List<JsonShape> members() {
+    return members;
+  }
+
+  /**
+   * Notes the kind of the parser's value, which is not null.
+   *
+   * @param looks false while rows are copied, in a type that no new kind may change
+   */
+  void see(JsonParser in, JsonToken token, boolean looks, Supplier<String> place)
+      throws IOException {
     Kind kind =
-        switch (in.currentToken()) {
+        switch (token) {
           case START_OBJECT -> Kind.OBJECT;
           case START_ARRAY -> Kind.ARRAY;
           case VALUE_TRUE, VALUE_FALSE -> Kind.BOOLEAN;
           case VALUE_NUMBER_INT -> in.getTextLength() <= SAFE_DIGITS ? Kind.INTEGER : longKind(in);
           case VALUE_NUMBER_FLOAT -> Kind.FRACTION;
-          case VALUE_STRING -> Kind.STRING;
-          default -> null;
+          default -> Kind.STRING;
         };
-    if (kind != null && kinds.add(kind) && expected != null && !fits(kind, expected)) {
+    if (kinds.contains(kind)) {
+      return;
+    } else if (expected != null && !fits(kind, expected)) {
       throw ExtractErrors.misfit(
           place.get(), in.getText(), new Field(name, expected.sql()), TextTable.RETYPE);
     }
+    Unforeseen.unless(looks || expected != null);
+    synchronized (kinds) {
+      kinds.add(kind);
+    }
+  }
+
+  /** The member that a key names, or null if the key has not been seen. */
+  @Nullable JsonShape member(String key) {
+    return byKey.get(key);
+  }
+
+  /** Takes in a key, which may be another spelling of an earlier one. */
+  JsonShape learn(String key, Supplier<String> place) {
+    JsonShape member = byLowerCaseKey.get(key.toLowerCase(Locale.ROOT));
+    if (member == null && members.size() >= ExtractErrors.MOST_COLUMNS) {
+      throw ExtractErrors.tooWide(place.get());
+    } else if (member == null) {
+      return add(key, null);
+    }
+    byKey.put(key, member);
+    member.spellings++;
+    return member;
+  }
+
+  boolean hasOneSpelling() {
+    return spellings == 0;
+  }
+
+  /** What an array's elements or a map's values have been. */
+  JsonShape element() {
+    if (element == null) {
+      element = new JsonShape(name, 0, null);
+    }
+    return element;
+  }
+
+  boolean expectsMap() {
+    return expected instanceof ColumnType.MapOf;
   }
 
   boolean expectsText() {
@@ -124,10 +151,15 @@ final class JsonShape {
     return kinds.equals(Set.of(Kind.STRING));
   }
 
-  /** The shape to read the same values with again, now that all have been seen. */
-  JsonShape settled() {
-    boolean nests = kinds.contains(Kind.OBJECT) || kinds.contains(Kind.ARRAY);
-    return nests ? new JsonShape(name, type()) : this;
+  /** Whether every scalar within is plain in its {@link #type}. */
+  boolean isPlain() {
+    ColumnType type = type();
+    if (type instanceof ColumnType.Struct) {
+      return members.stream().allMatch(JsonShape::isPlain);
+    } else if (type instanceof ColumnType.MapOf map && map.key() != Primitive.STRING) {
+      return false;
+    }
+    return ExactCast.isScalar(type) ? scalars.isPlainAs(type) : element().isPlain();
   }
 
   /**
@@ -137,7 +169,7 @@ final class JsonShape {
     if (expected instanceof ColumnType.Struct
         || (expected == null && kinds.equals(Set.of(Kind.OBJECT)) && !members.isEmpty())) {
       return new ColumnType.Struct(
-          members.values().stream().map(member -> new Column(member.name, member.type())).toList());
+          members.stream().map(member -> new Column(member.name, member.type())).toList());
     } else if (expected instanceof ColumnType.ArrayOf
         || (expected == null && kinds.equals(Set.of(Kind.ARRAY)))) {
       return new ColumnType.ArrayOf(element().type());
@@ -159,7 +191,7 @@ final class JsonShape {
       return kinds.size() > 1 || kinds.contains(Kind.HUGE) ? Optional.of(name) : Optional.empty();
     }
     Optional<String> member =
-        members.values().stream().flatMap(inner -> inner.mixedPlace().stream()).findFirst();
+        members.stream().flatMap(inner -> inner.mixedPlace().stream()).findFirst();
     return element != null ? element.mixedPlace() : member.map(inner -> name + "." + inner);
   }
 
@@ -176,27 +208,11 @@ final class JsonShape {
         };
   }
 
-  private JsonShape member(String key, Supplier<String> place) {
-    if (key.isEmpty()) {
-      throw ExtractErrors.invalid(
-          place.get() + " has an empty key within '" + name + "'.",
-          "Give the column a map type or varchar in 'columns'.");
-    }
-    JsonShape member =
-        members.computeIfAbsent(key.toLowerCase(Locale.ROOT), unused -> new JsonShape(key, null));
-    if (members.size() > ExtractErrors.MOST_COLUMNS) {
-      throw ExtractErrors.tooWide(place.get());
-    }
+  private JsonShape add(String key, @Nullable ColumnType type) {
+    JsonShape member = new JsonShape(key, members.size(), type);
+    members.add(member);
+    byKey.put(key, member);
+    byLowerCaseKey.put(key.toLowerCase(Locale.ROOT), member);
     return member;
-  }
-
-  private JsonShape element() {
-    if (element == null) {
-      ColumnType inner = expected instanceof ColumnType.MapOf map ? map.value() : null;
-      element =
-          new JsonShape(
-              name, expected instanceof ColumnType.ArrayOf array ? array.element() : inner);
-    }
-    return element;
   }
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -90,18 +91,42 @@ final class PathColumns {
   }
 
   private TypedRows typed(boolean isText) {
+    FetchRequest own = request.only(this::has);
     List<TextColumn> cells = new ArrayList<>();
-    columns.forEach(column -> cells.add(new TextColumn(column.name(), cells.size())));
-    try (TextTable table = new TextTable(request.only(this::has), files, cells)) {
-      for (int file = 0; file < files.size(); file++) {
-        @Nullable String[] row = new String[columns.size()];
-        for (int column = 0; column < row.length; column++) {
-          row[column] = values.get(file).get(columns.get(column).name());
-        }
-        table.add(file, isText ? tag(file) : files.get(file).path(), 1, row);
-      }
-      return table.finish(false);
-    }
+    columns.forEach(column -> cells.add(TextColumn.of(own, column.name(), cells.size())));
+    TextCopy.Parser paths =
+        new TextCopy.Parser() {
+          @Override
+          public List<TextColumn> columns() {
+            return cells;
+          }
+
+          @Override
+          public void read(
+              int file, ExtractFile piece, Spool.@Nullable Slot row, LongPredicate ended) {
+            for (TextColumn cell : cells) {
+              String value = values.get(file).get(cell.name());
+              Spool.Slot slot = row == null ? null : row.part(cell.index());
+              if (value != null) {
+                cell.take(value.toCharArray(), 0, value.length(), slot, 0);
+              } else if (slot != null) {
+                slot.putNull(0);
+              }
+            }
+            ended.test(1);
+          }
+
+          @Override
+          public boolean mayCut() {
+            return false;
+          }
+
+          @Override
+          public String tag(int file) {
+            return isText ? PathColumns.tag(file) : files.get(file).path();
+          }
+        };
+    return TextTable.of(own, TextCopy.of(own, files, paths), cells, false);
   }
 
   private void put(Map<String, String> ofFile, String name, String value) {

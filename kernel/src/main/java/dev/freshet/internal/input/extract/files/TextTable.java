@@ -1,6 +1,5 @@
 package dev.freshet.internal.input.extract.files;
 
-import dev.freshet.internal.duck.Appender;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.input.extract.convert.Converter;
 import dev.freshet.internal.input.extract.convert.Converter.Finding;
@@ -11,63 +10,21 @@ import dev.freshet.internal.input.extract.spec.Fields;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** Collects the cells of text files in a table, with each row's place, and then converts them. */
-final class TextTable implements AutoCloseable {
+/** Gives the cells of text files their types. */
+final class TextTable {
   static final String RETYPE =
       "Correct the value, or give the column another type in 'columns' and rebuild. A text extract keeps the types of its first load.";
 
-  /** A position has the file's number above this many bits of line number. */
-  private static final int LINE_BITS = 40;
-
-  private final FetchRequest request;
-  private final List<ExtractFile> files;
-  private final List<TextColumn> columns;
-  private final Appender appender;
-  private final List<@Nullable Object> row = new ArrayList<>();
-
-  TextTable(FetchRequest request, List<ExtractFile> files, List<TextColumn> columns) {
-    this.request = request;
-    this.files = files;
-    this.columns = new ArrayList<>(columns);
-    if (request.spec().hasPathColumns()) {
-      this.columns.add(new TextColumn(PathColumns.FILE, columns.size()));
-    }
-    List<Field> fields = new ArrayList<>(List.of(new Field("pos", "BIGINT")));
-    this.columns.forEach(column -> fields.add(new Field(column.cell(), "VARCHAR")));
-    this.appender = new Appender(request.session(), fields);
-  }
-
-  void add(int file, long line, @Nullable String[] cells) {
-    add(file, request.spec().hasPathColumns() ? PathColumns.tag(file) : "", line, cells);
-  }
-
-  /** Adds a row, with its value for {@link PathColumns#FILE}. */
-  void add(int file, String tag, long line, @Nullable String[] cells) {
-    row.clear();
-    row.add(((long) file << LINE_BITS) + line);
-    for (int i = 0; i < cells.length; i++) {
-      String cell = cells[i];
-      row.add(cell);
-      if (cell != null) {
-        columns.get(i).see(cell);
-      }
-    }
-    if (cells.length < columns.size()) {
-      row.add(tag);
-      columns.get(cells.length).see(tag);
-    }
-    appender.append(row);
-  }
+  private TextTable() {}
 
   /**
    * The rows in the declared types, else the first load's, else those that all values fit.
    *
    * @param semicolons whether they separate the fields, as where the decimal separator is a comma
    */
-  TypedRows finish(boolean semicolons) {
-    appender.close();
+  static TypedRows of(
+      FetchRequest request, TextCopy text, List<TextColumn> columns, boolean semicolons) {
     request.retype(columns.stream().map(column -> new Field(column.name(), "VARCHAR")).toList());
     List<Field> known = request.known();
     List<TextColumn> kept = new ArrayList<>(columns);
@@ -77,8 +34,9 @@ final class TextTable implements AutoCloseable {
                 && column.name().startsWith(CsvLayout.INDEX)
                 && column.example().isEmpty()
                 && Fields.find(known, column.name()).isEmpty());
-    if (kept.isEmpty()
-        || (row.isEmpty()
+    boolean tags = request.spec().hasPathColumns();
+    if ((kept.isEmpty() && !(tags && text.hasRows()))
+        || (!text.hasRows()
             && kept.stream().anyMatch(column -> Fields.find(known, column.name()).isEmpty()))) {
       return TypedRows.none(request);
     }
@@ -86,9 +44,12 @@ final class TextTable implements AutoCloseable {
     kept.sort(
         Comparator.comparing(
             column -> Fields.find(order, column.name()).map(order::indexOf).orElse(order.size())));
-    Converter converter = new Converter(request, appender.table(), "pos", this::place);
+    Converter converter = new Converter(request, text.relation(), "pos", text::place);
     TextTypes types = new TextTypes(converter, known);
     List<ExactCast> casts = new ArrayList<>(kept.stream().map(types::expected).toList());
+    if (tags) {
+      casts.add(ExactCast.keep(new Field(PathColumns.FILE, "VARCHAR"), PathColumns.FILE));
+    }
     Converter.Staged staged = converter.stage(casts);
     List<ExactCast> expected = List.copyOf(casts);
     // Only a value that is not spelled as expected calls for a closer look.
@@ -112,18 +73,9 @@ final class TextTable implements AutoCloseable {
         staged.findings(),
         RETYPE + " 'date_format', 'decimal_separator' and 'null_text' describe other spellings.");
     if (request.session().isMaterialized(staged.rows().relation())) {
-      request.session().execute("drop table " + appender.table());
+      text.delete();
     }
     return new TypedRows(
         staged.rows().relation(), casts.stream().map(ExactCast::field).toList(), true);
-  }
-
-  @Override
-  public void close() {
-    appender.close();
-  }
-
-  private String place(long position) {
-    return files.get((int) (position >> LINE_BITS)).at(position & ((1L << LINE_BITS) - 1));
   }
 }

@@ -40,10 +40,15 @@ final class TextTypes {
   /** A known column as earlier loads spelled it, which takes no query, or else what fits. */
   ExactCast expected(TextColumn column) {
     Optional<Field> field = Fields.find(known, column.name());
+    if (column.isPlain()) {
+      String name = field.map(Field::name).orElse(column.name());
+      String spelling = field.orElse(new Field(name, "")).spelling();
+      return ExactCast.keep(new Field(name, column.stored().sql(), spelling), column.cell());
+    }
     Optional<ColumnType> nested =
         column.json().map(JsonShape::type).filter(type -> !ExactCast.isScalar(type));
     if (nested.isPresent()) {
-      return ExactCast.ofText(
+      return ExactCast.ofLeaves(
           new Field(field.map(Field::name).orElse(column.name()), nested.get().sql()),
           column.cell(),
           Basis.DECLARED,
@@ -132,7 +137,7 @@ final class TextTypes {
   }
 
   /** JSON says itself what is a number, so "12" stays text. */
-  private static List<List<String>> families(TextColumn column) {
+  static List<List<String>> families(TextColumn column) {
     Optional<JsonShape> json = column.json();
     if (json.isEmpty()) {
       return List.of(FLAGS, NUMBERS, TIMES);

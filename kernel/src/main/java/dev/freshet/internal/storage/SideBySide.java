@@ -1,26 +1,24 @@
-package dev.freshet.internal.backfill;
+package dev.freshet.internal.storage;
 
-import dev.freshet.Interval;
-import dev.freshet.internal.duck.Failures;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 
-/** Loads a few chunks at once, as a cluster can. */
-final class SideBySide {
+/** Does a few pieces of work at once, each on a thread of its own. */
+public final class SideBySide {
   private SideBySide() {}
 
   /**
-   * The reports, in the chunks' order. No thread outlives the call, and an interrupt reaches all.
+   * The results, in the pieces' order. No thread outlives the call, and an interrupt reaches all.
    */
-  static <T> List<T> map(List<Interval> chunks, Function<Interval, T> loader) {
-    if (chunks.size() == 1) {
-      return List.of(loader.apply(chunks.get(0)));
+  public static <P, T> List<T> map(List<P> pieces, Function<P, T> work) {
+    if (pieces.size() == 1) {
+      return List.of(work.apply(pieces.get(0)));
     }
     List<FutureTask<T>> tasks =
-        chunks.stream().map(chunk -> new FutureTask<>(() -> loader.apply(chunk))).toList();
-    List<Thread> threads = tasks.stream().map(task -> new Thread(task, "freshet-chunk")).toList();
+        pieces.stream().map(piece -> new FutureTask<>(() -> work.apply(piece))).toList();
+    List<Thread> threads = tasks.stream().map(task -> new Thread(task, "freshet-piece")).toList();
     threads.forEach(Thread::start);
     boolean interrupted = false;
     for (Thread thread : threads) {
@@ -33,11 +31,10 @@ final class SideBySide {
         }
       }
     }
-    List<T> reports = tasks.stream().map(SideBySide::result).toList();
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
-    return reports;
+    return tasks.stream().map(SideBySide::result).toList();
   }
 
   private static <T> T result(FutureTask<T> done) {
@@ -46,11 +43,12 @@ final class SideBySide {
     } catch (ExecutionException e) {
       if (e.getCause() instanceof Error error) {
         throw error;
+      } else if (e.getCause() instanceof RuntimeException failure) {
+        throw failure;
       }
       throw new IllegalStateException(e.getCause());
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw Failures.interrupted();
+      throw new IllegalStateException("a task that is done does not wait", e);
     }
   }
 }
