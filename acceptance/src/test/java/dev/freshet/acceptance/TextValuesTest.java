@@ -4,9 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.freshet.Extract;
+import dev.freshet.Freshet;
+import dev.freshet.Intervals;
 import dev.freshet.Pipeline;
 import java.nio.charset.Charset;
+import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -211,6 +215,39 @@ class TextValuesTest extends ExtractLoads {
       assertRefused(() -> load(extract), "byte-order mark", "'encoding'");
       load(extract.encoding(encoding));
       assertThat(rows("v")).containsExactly("é");
+    }
+  }
+
+  @Test
+  void aBackfillParsesAGlobAgainOnlyIfItHasChanged() {
+    file("a.csv", "day,n\n2024-01-01,1\n2024-01-02,2\n2024-01-03,3\n2024-01-04,4\n");
+    Pipeline pipeline =
+        define(Extract.files(dir, "*.csv"))
+            .strategy("replace")
+            .intervals(
+                Intervals.builder("day")
+                    .from(Instant.parse("2024-01-01T00:00:00Z"))
+                    .until(Instant.parse("2024-01-05T00:00:00Z"))
+                    .chunk("1d")
+                    .build())
+            .build();
+    AtomicInteger parses = new AtomicInteger();
+    AtomicInteger commits = new AtomicInteger();
+    WatchedStorage.Watcher watcher =
+        operation -> {
+          if (operation.name().equals("localize") && operation.location().contains("a.csv")) {
+            parses.incrementAndGet();
+          } else if (operation.isCommit() && commits.incrementAndGet() == 2) {
+            file("b.csv", "day,n\n2024-01-01,5\n");
+          }
+        };
+    WatchedStorage storage = new WatchedStorage();
+    try (Freshet watched = storage.attachTo(Freshet.builder()).open()) {
+      storage.during(watcher, () -> watched.backfill(pipeline));
+      assertThat(rows("n")).containsExactly("1", "2", "3", "4", "5");
+      assertThat(parses).hasValue(2);
+      assertThat(storage.during(watcher, () -> watched.verify(pipeline)).matches()).isTrue();
+      assertThat(parses).hasValue(3);
     }
   }
 }

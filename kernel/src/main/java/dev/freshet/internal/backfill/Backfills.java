@@ -17,6 +17,7 @@ import dev.freshet.internal.run.Runs;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,24 +42,30 @@ public final class Backfills {
         each,
         series -> {
           long goal = Math.min(options.maxChunks(), series.walk().chunksLeft());
-          Ledger tried = Ledger.EMPTY;
-          long finished = 0;
-          while (finished < options.maxChunks() && series.goesOn()) {
-            List<Interval> next =
-                series
-                    .walk()
-                    .backward(
-                        tried, (int) Math.min(series.width(), options.maxChunks() - finished));
-            if (next.isEmpty()) {
-              return;
-            }
-            series.tellProgress("backfill", finished, goal);
-            finished += series.load(next, chunk -> runs.loadChunk(pipeline, chunk, each));
-            for (Interval chunk : next) {
-              tried = tried.finish(chunk, Instant.EPOCH);
-            }
-          }
+          engine
+              .parsedGlobs()
+              .during(pipeline, goal, () -> walkBack(pipeline, series, goal, options, each));
         });
+  }
+
+  private void walkBack(
+      Pipeline pipeline, Series series, long goal, BackfillOptions options, RunOptions each) {
+    Ledger tried = Ledger.EMPTY;
+    long finished = 0;
+    while (finished < options.maxChunks() && series.goesOn()) {
+      List<Interval> next =
+          series
+              .walk()
+              .backward(tried, (int) Math.min(series.width(), options.maxChunks() - finished));
+      if (next.isEmpty()) {
+        return;
+      }
+      series.tellProgress("backfill", finished, goal);
+      finished += series.load(next, chunk -> runs.loadChunk(pipeline, chunk, each));
+      for (Interval chunk : next) {
+        tried = tried.finish(chunk, Instant.EPOCH);
+      }
+    }
   }
 
   /** Loads the forward edge. */
@@ -82,11 +89,19 @@ public final class Backfills {
   public Preview plan(Pipeline pipeline, RunOptions options) {
     Walk walk = LedgerState.read(engine, pipeline, engine.clock().instant()).walk();
     Report sum = new Report(pipeline.name());
-    Report last = null;
-    for (Interval chunk : walk.forward().toList()) {
-      last = runs.dry().loadChunk(pipeline, chunk, options).orThrow();
-      sum.addChunk(last);
-    }
+    List<Interval> chunks = walk.forward().toList();
+    List<Report> planned = new ArrayList<>();
+    engine
+        .parsedGlobs()
+        .during(
+            pipeline,
+            chunks.size(),
+            () ->
+                chunks.forEach(
+                    chunk ->
+                        planned.add(runs.dry().loadChunk(pipeline, chunk, options).orThrow())));
+    planned.forEach(sum::addChunk);
+    Report last = planned.isEmpty() ? null : planned.get(planned.size() - 1);
     Report expected = last == null ? runs.dry().checkChunks(pipeline, options).orThrow() : sum;
     expected.setChunksLeft(walk.chunksLeft());
     record Plan(RunReport expected, Map<String, String> lookups, List<String> tree)

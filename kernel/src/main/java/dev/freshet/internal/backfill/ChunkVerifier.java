@@ -31,15 +31,22 @@ public record ChunkVerifier(Engine engine, Verifier verifier) {
     List<Interval> chunks = walk.chunks(walk.finished());
     List<Findings> all = new ArrayList<>();
     List<Interval> differing = new ArrayList<>();
-    for (Interval chunk : chunks) {
-      double done = (double) all.size() / chunks.size();
-      engine.tell(listener -> listener.progressed(pipeline, "verify", done));
-      Findings found = verify(pipeline, state.settings(), chunk);
-      all.add(found);
-      if (!found.matches()) {
-        differing.add(chunk);
-      }
-    }
+    engine
+        .parsedGlobs()
+        .during(
+            pipeline,
+            chunks.size(),
+            () -> {
+              for (Interval chunk : chunks) {
+                double done = (double) all.size() / chunks.size();
+                engine.tell(listener -> listener.progressed(pipeline, "verify", done));
+                Findings found = verify(pipeline, state.settings(), chunk);
+                all.add(found);
+                if (!found.matches()) {
+                  differing.add(chunk);
+                }
+              }
+            });
     List<String> unchecked =
         new ArrayList<>(
             all.stream().flatMap(found -> found.unchecked().stream()).distinct().toList());

@@ -90,6 +90,10 @@ final class Series {
   }
 
   void loadAll(List<Interval> chunks, Function<Interval, Report> loader) {
+    engine.parsedGlobs().during(pipeline, chunks.size(), () -> loadInTurns(chunks, loader));
+  }
+
+  private void loadInTurns(List<Interval> chunks, Function<Interval, Report> loader) {
     int done = 0;
     while (done < chunks.size() && goesOn()) {
       if (chunks.size() > 1) {

@@ -4,6 +4,7 @@ import dev.freshet.RunListener;
 import dev.freshet.internal.duck.Database;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.input.extract.Extracts;
+import dev.freshet.internal.input.extract.ParsedGlobs;
 import dev.freshet.internal.sql.BigIntegers;
 import dev.freshet.internal.storage.Storage;
 import dev.freshet.internal.table.Cache;
@@ -35,6 +36,7 @@ public final class Engine implements AutoCloseable {
   private final List<RunListener> listeners;
 
   private final Tables tables;
+  private final ParsedGlobs parsedGlobs;
   private final DeletionVectors masks;
   private final KeyIndex keyIndex;
   private final Cache<Analysis.Key, Analysis> analyses = Cache.ofSize(KEPT_QUERIES);
@@ -54,6 +56,7 @@ public final class Engine implements AutoCloseable {
     this.clock = clock;
     this.listeners = listeners;
     this.tables = new DeltaTables(storage, clock);
+    this.parsedGlobs = new ParsedGlobs(database);
     this.masks = new DeletionVectors(storage);
     this.keyIndex =
         new KeyIndex(
@@ -93,7 +96,11 @@ public final class Engine implements AutoCloseable {
   }
 
   public Extracts extracts() {
-    return new Extracts(storage, plugins.loader());
+    return new Extracts(storage, plugins.loader(), parsedGlobs);
+  }
+
+  public ParsedGlobs parsedGlobs() {
+    return parsedGlobs;
   }
 
   public KeyIndex keyIndex() {

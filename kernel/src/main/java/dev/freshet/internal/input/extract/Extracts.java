@@ -28,8 +28,10 @@ import java.util.Optional;
 public final class Extracts {
   private final Storage storage;
   private final ClassLoader drivers;
+  private final ParsedGlobs parsed;
 
-  public Extracts(Storage storage, ClassLoader drivers) {
+  public Extracts(Storage storage, ClassLoader drivers, ParsedGlobs parsed) {
+    this.parsed = parsed;
     this.storage = storage;
     this.drivers = drivers;
   }
@@ -54,12 +56,12 @@ public final class Extracts {
             window.map(Window::zone).orElse(ZoneOffset.UTC),
             warnings::add);
     Optional<FileExtract> files = files(request);
-    TypedRows rows = files.isPresent() ? files.get().read(request) : read(request);
+    TypedRows rows = files.isPresent() ? parsed.read(files.get(), request) : read(request);
     String relation =
         window.isEmpty() || rows.fields().isEmpty()
             ? rows.relation()
             : confine(request, rows, window.get());
-    // Text is in a table by now, while Parquet is read again by each query.
+    // Text has been copied by now, while Parquet is read again by each query.
     Optional<FileExtract> inPlace = files.filter(unused -> !rows.isText());
     return new Delivery(
         relation,

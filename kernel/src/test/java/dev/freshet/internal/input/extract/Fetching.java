@@ -113,6 +113,7 @@ abstract class Fetching {
   }
 
   static Extracts extracts() {
-    return new Extracts(new LocalStorage(), Fetching.class.getClassLoader());
+    return new Extracts(
+        new LocalStorage(), Fetching.class.getClassLoader(), new ParsedGlobs(database));
   }
 }

@@ -69,6 +69,11 @@ final class JsonFiles implements TextCopy.Parser {
   }
 
   @Override
+  public int width() {
+    return rows.members().size();
+  }
+
+  @Override
   public boolean mayCut() {
     return true;
   }

@@ -41,6 +41,10 @@ record TextCopy(String folder, String relation, List<ExtractFile> pieces, boolea
   interface Parser {
     List<TextColumn> columns();
 
+    default int width() {
+      return columns().size();
+    }
+
     /**
      * Reads some lines of a file.
      *
@@ -84,11 +88,19 @@ record TextCopy(String folder, String relation, List<ExtractFile> pieces, boolea
     Folders.delete(Locations.toPath(folder));
   }
 
+  /** Reads on until so many rows have brought no new column. */
   private static void look(List<ExtractFile> files, Parser parser, long rows) {
     parser.columns().forEach(TextColumn::rewind);
     long[] left = {rows};
+    int[] width = {0};
+    LongPredicate more =
+        line -> {
+          left[0] = parser.width() > width[0] ? rows : left[0] - 1;
+          width[0] = parser.width();
+          return goesOn() && left[0] > 0;
+        };
     for (int file = 0; file < files.size() && left[0] > 0; file++) {
-      parser.read(file, files.get(file), null, line -> goesOn() && --left[0] > 0);
+      parser.read(file, files.get(file), null, more);
     }
   }
 
@@ -130,7 +142,7 @@ record TextCopy(String folder, String relation, List<ExtractFile> pieces, boolea
 
   private static void copyShare(
       List<Piece> share, Parser parser, Spool spool, boolean tags, AtomicBoolean failed) {
-    int width = parser.columns().size();
+    int width = parser.width();
     Spool.Slot row = spool.row();
     boolean done = false;
     try {

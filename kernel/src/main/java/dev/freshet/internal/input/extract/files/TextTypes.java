@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Finds out in which type and notation each column of text is to be read. */
@@ -26,6 +27,11 @@ final class TextTypes {
   private static final List<String> FLAGS = List.of("BOOLEAN");
   private static final List<String> NUMBERS = List.of("BIGINT", "DOUBLE");
   private static final List<String> TIMES = List.of("DATE", "TIMESTAMP", "TIMESTAMPTZ");
+
+  /** A year, two separators, and no word that the spelling of a time has not. */
+  private static final Pattern TIME_LIKE =
+      Pattern.compile(
+          "(?is)(?=.*\\d{4})(?=(.*[-./\\s]){2})([-+\\d.,:/\\stz]|[ap]m|utc|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+)++");
 
   private final Converter text;
   private final FetchRequest request;
@@ -152,7 +158,7 @@ final class TextTypes {
     if (types.equals(TIMES)) {
       return !example.isEmpty()
           && (request.spec().get(Setting.DATE_FORMAT).isPresent()
-              || (example.length() < 50 && example.matches(".*[0-9]{4}.*")));
+              || (example.length() < 50 && TIME_LIKE.matcher(example).matches()));
     }
     return example.matches(
         types.equals(FLAGS)

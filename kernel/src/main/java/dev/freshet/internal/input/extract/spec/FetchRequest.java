@@ -56,6 +56,10 @@ public record FetchRequest(
         warnings);
   }
 
+  public FetchRequest warningTo(Consumer<Warning> others) {
+    return new FetchRequest(session, spec, declared, firstLoad, interval, timeColumn, zone, others);
+  }
+
   public boolean declares(String column) {
     return Fields.find(declared, column).isPresent();
   }
