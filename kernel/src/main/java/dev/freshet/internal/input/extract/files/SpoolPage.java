@@ -125,7 +125,7 @@ final class SpoolPage {
                 new DataPageHeader(entries, Encoding.PLAIN, Encoding.RLE, Encoding.RLE)),
         out);
     for (ByteBuffer part : parts) {
-      out.write(part.array(), 0, part.position());
+      out.write(part.array(), part.arrayOffset(), part.position());
     }
     long length = out.getByteCount() - start;
     ColumnMetaData chunk =
