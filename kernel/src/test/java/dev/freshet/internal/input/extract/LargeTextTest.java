@@ -156,6 +156,19 @@ class LargeTextTest extends Fetching {
     assertRefused(file("a.jsonl", lines(12_000, line)), "LIMIT_EXCEEDED", "line 10001");
   }
 
+  @Test
+  void theDeepestValuesKeepTheirDigits() {
+    String objects = "{\"a\": ".repeat(99) + "1e-7" + "}".repeat(99);
+    String arrays = "[".repeat(99) + "1.10" + "]".repeat(99);
+    Extract extract = file("a.jsonl", "{\"o\": " + objects + ", \"l\": " + arrays + "}");
+    Delivery delivery = fetch(extract);
+
+    assertThat(types(delivery)).contains("DOUBLE").endsWith("l VARCHAR" + "[]".repeat(16));
+    assertThat(rows(delivery).get(0)).contains("{'a': 1e-07}", "[1.10]");
+    assertThat(delivery.warnings()).extracting(Warning::code).containsExactly("TYPE_GUESSED");
+    assertRefused(extract.column("l", "double" + "[]".repeat(99)), "LIMIT_EXCEEDED", "20 deep");
+  }
+
   private static String lines(int count, IntFunction<String> line) {
     return IntStream.range(0, count).mapToObj(line).collect(Collectors.joining("\n", "", "\n"));
   }

@@ -44,7 +44,7 @@ final class JsonFiles implements TextCopy.Parser {
     // Writers leave out keys that are null, so a known column need not occur at all.
     this.rows =
         new JsonShape(
-            "", 0, new ColumnType.Struct(request.known().stream().map(Types::stored).toList()));
+            "", 0, 0, new ColumnType.Struct(request.known().stream().map(Types::stored).toList()));
   }
 
   static TypedRows read(FetchRequest request, List<ExtractFile> files) {

@@ -8,6 +8,8 @@ import dev.freshet.internal.input.extract.spec.ExtractErrors;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.ColumnType;
 import dev.freshet.spi.ColumnType.Primitive;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,7 +40,16 @@ final class JsonShape {
   private static final Set<Kind> NUMBERS = EnumSet.range(Kind.INTEGER, Kind.FRACTION);
   private static final int SAFE_DIGITS = 15;
 
+  /** DuckDB's time to open a Parquet file doubles with each list within a list. */
+  private static final int DEEPEST_LISTS = 16;
+
+  private static final int DEEPEST_STATED_LISTS = 20;
+
   private final String name;
+
+  /** How many arrays and maps it lies in. */
+  private final int lists;
+
   private final @Nullable ColumnType expected;
   private final TextColumn scalars;
   private final Set<Kind> kinds = EnumSet.noneOf(Kind.class);
@@ -48,16 +59,23 @@ final class JsonShape {
   private @Nullable JsonShape element;
   private int spellings;
 
-  JsonShape(String name, int index, @Nullable ColumnType expected) {
+  JsonShape(String name, int index, int lists, @Nullable ColumnType expected) {
+    this.lists = lists;
     this.name = name;
     this.expected = expected;
     this.scalars = new TextColumn(name, index, expected, this);
-    if (expected instanceof ColumnType.Struct struct) {
+    if (expected != null && lists > DEEPEST_STATED_LISTS) {
+      throw new FreshetException(
+          ErrorCode.LIMIT_EXCEEDED,
+          "the type of '%s' has lists or maps more than %s deep."
+              .formatted(name, DEEPEST_STATED_LISTS),
+          "Nothing was committed. Give the column the type varchar in 'columns'.");
+    } else if (expected instanceof ColumnType.Struct struct) {
       struct.fields().forEach(field -> add(field.name(), field.type()));
     } else if (expected instanceof ColumnType.ArrayOf array) {
-      element = new JsonShape(name, 0, array.element());
+      element = new JsonShape(name, 0, lists + 1, array.element());
     } else if (expected instanceof ColumnType.MapOf map) {
-      element = new JsonShape(name, 0, map.value());
+      element = new JsonShape(name, 0, lists + 1, map.value());
     }
   }
 
@@ -126,7 +144,7 @@ final class JsonShape {
   /** What an array's elements or a map's values have been. */
   JsonShape element() {
     if (element == null) {
-      element = new JsonShape(name, 0, null);
+      element = new JsonShape(name, 0, lists + 1, null);
     }
     return element;
   }
@@ -171,7 +189,7 @@ final class JsonShape {
       return new ColumnType.Struct(
           members.stream().map(member -> new Column(member.name, member.type())).toList());
     } else if (expected instanceof ColumnType.ArrayOf
-        || (expected == null && kinds.equals(Set.of(Kind.ARRAY)))) {
+        || (expected == null && kinds.equals(Set.of(Kind.ARRAY)) && lists < DEEPEST_LISTS)) {
       return new ColumnType.ArrayOf(element().type());
     } else if (expected instanceof ColumnType.MapOf map) {
       return new ColumnType.MapOf(map.key(), element().type());
@@ -188,7 +206,9 @@ final class JsonShape {
   /** The path of a place that only text can hold, although its values are not all strings. */
   Optional<String> mixedPlace() {
     if (expected == null && type() == Primitive.STRING) {
-      return kinds.size() > 1 || kinds.contains(Kind.HUGE) ? Optional.of(name) : Optional.empty();
+      return kinds.size() > 1 || kinds.contains(Kind.HUGE) || kinds.contains(Kind.ARRAY)
+          ? Optional.of(name)
+          : Optional.empty();
     }
     Optional<String> member =
         members.stream().flatMap(inner -> inner.mixedPlace().stream()).findFirst();
@@ -209,7 +229,7 @@ final class JsonShape {
   }
 
   private JsonShape add(String key, @Nullable ColumnType type) {
-    JsonShape member = new JsonShape(key, members.size(), type);
+    JsonShape member = new JsonShape(key, members.size(), lists, type);
     members.add(member);
     byKey.put(key, member);
     byLowerCaseKey.put(key.toLowerCase(Locale.ROOT), member);

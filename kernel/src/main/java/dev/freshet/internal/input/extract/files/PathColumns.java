@@ -113,7 +113,7 @@ final class PathColumns {
                 slot.putNull(0);
               }
             }
-            ended.test(1);
+            boolean unused = ended.test(1);
           }
 
           @Override
