@@ -67,7 +67,7 @@ public record StoredOutput(Query query, List<Column> columns, List<Column> parti
   /** The query's own column that a stored one holds. */
   Optional<Field> fieldOf(Column column) {
     return query.output().stream()
-        .filter(field -> columns.contains(column) && field.name().equalsIgnoreCase(column.name()))
+        .filter(field -> field.name().equalsIgnoreCase(column.name()) && columns.contains(column))
         .findFirst();
   }
 

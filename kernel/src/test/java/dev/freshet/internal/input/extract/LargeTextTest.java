@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -31,12 +32,10 @@ class LargeTextTest extends Fetching {
             file("quoted.csv", "id,pad\n" + lines(ROWS, i -> i + ",\"" + PAD + "\n-1,y\"")),
             file("spread.json", JSON.replace("\"}", "\"\n}")),
             file("array.json", "[" + JSON.strip().replace("\n", ",\n") + "]"))) {
-      assertThat(
-              session.number(
-                  "select (list(id) = range(%s))::int from %s"
-                      .formatted(ROWS, fetch(extract).relation())))
+      assertThat(session.rows("select id from " + fetch(extract).relation()))
           .as(extract.toString())
-          .isEqualTo(1);
+          .extracting(row -> row.number(0))
+          .isEqualTo(LongStream.range(0, ROWS).boxed().toList());
     }
   }
 
@@ -90,7 +89,7 @@ class LargeTextTest extends Fetching {
       timestamptz | 2024-01-01T00:00:00Z;1500-01-01 00:00:00.25-03:30;2024-06-30 23:59:59+14
       """)
   void plainValuesAreReadAsSqlReadsThem(String type, String values) {
-    String[] all = values.split(";");
+    String[] all = values.split(";", -1);
     Delivery delivery =
         fetch(
             file("a.csv", "plain,spaced\n" + lines(all.length, i -> all[i] + ", " + all[i]))
