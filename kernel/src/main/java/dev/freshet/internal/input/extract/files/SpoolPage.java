@@ -58,7 +58,7 @@ final class SpoolPage {
                     LogicalType.TIMESTAMP(
                         new TimestampType(
                             type == Primitive.TIMESTAMP, TimeUnit.MICROS(new MicroSeconds()))));
-        case BYTE, SHORT, FLOAT, BINARY -> throw new IllegalArgumentException(type.sql());
+        case BYTE, SHORT, FLOAT, BINARY, VARIANT -> throw new IllegalArgumentException(type.sql());
       }
     }
     this.physical = element.getType();
