@@ -153,6 +153,10 @@ class NoDeadEndsTest {
             "12 24");
     when(UNSUPPORTED_TYPE, "scd2", s -> s.fresh().sql("select id, to_days(id) as v from source"))
         .says(
+            "epoch(x)",
+            s -> s.sql("select id, epoch(to_days(id)) as v from source").run(),
+            "186400.0 2172800.0")
+        .says(
             "to varchar",
             s -> s.sql("select id, to_days(id)::varchar as v from source").run(),
             "11 day 22 days");

@@ -82,10 +82,11 @@ class RemediesTest extends SourceAndTarget {
     assertThat(target.rows()).containsExactly("7|2");
   }
 
-  @Test
-  void aCatalogsNameIsSaidToBeAFolder() {
+  @ParameterizedTest
+  @ValueSource(strings = {"main.sales.orders", "`eu-prod`.sales.orders"})
+  void aCatalogsNameIsSaidToBeAFolder(String name) {
     createSource("(1, 'a')");
-    assertThat(run(copy().target(Target.delta(folder + "/main.sales.orders"))).warnings())
+    assertThat(run(copy().target(Target.delta(folder + "/" + name))).warnings())
         .extracting(Warning::code)
         .containsExactly("TARGET_IS_A_FOLDER");
   }

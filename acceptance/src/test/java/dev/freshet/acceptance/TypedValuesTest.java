@@ -166,6 +166,26 @@ class TypedValuesTest extends ExtractLoads {
     assertThat(rows("distinct typeof(v)")).containsExactly(type);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "[]              | ['x']          | varchar[]",
+        "[null]          | [{a: 1}]       | struct(a int)[]",
+        "{a: null, b: 1} | {a: 'x', b: 1} | struct(a varchar, b int)"
+      })
+  void aPartOfTheNullTypeTakesTheTargetsOrIsNamed(String untyped, String typed, String type) {
+    Extract first = parquet("a.parquet", "select " + untyped + " as v");
+    assertThat(load(first)).contains("TYPE_GUESSED", "'v'", "'columns'");
+    assertThat(load(first.column("v", type))).isEmpty();
+    List<String> rows = rows("v");
+
+    assertThat(loadAgain(parquet("a.parquet", "select " + typed + " as v"))).isEmpty();
+    assertThat(loadAgain(parquet("a.parquet", "select " + untyped + " as v"))).isEmpty();
+    assertThat(rows("v")).isEqualTo(rows);
+  }
+
   @Test
   void aLastNanosecondStaysInItsInterval() {
     Extract extract =

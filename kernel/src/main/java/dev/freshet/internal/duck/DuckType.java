@@ -78,6 +78,16 @@ public record DuckType(String sql) {
     return is("\"NULL\"");
   }
 
+  /** Whether it is the null type, or has that at any depth. */
+  public boolean hasNull() {
+    return !withNullAs("").equals(sql);
+  }
+
+  /** The type with another wherever it has the null type. A field may be named NULL too. */
+  public String withNullAs(String other) {
+    return sql.contains("\"NULL\"") ? sql.replaceAll("\"NULL\"(?! )", other) : sql;
+  }
+
   /** A list's element, a map's key and value, or a struct's or union's members. */
   List<Field> members() {
     if (!isList() && parameters().isEmpty()) {

@@ -46,9 +46,16 @@ public final class Types {
                         ErrorCode.UNSUPPORTED_TYPE,
                         "column '%s' has the type %s, which Freshet cannot store in Delta."
                             .formatted(field.name(), field.type()),
-                        field.duckType().contains("BIGNUM")
-                            ? "Store it as uint256_bytes(x), int256_bytes(x) or x::varchar."
-                            : "Cast it in the SQL, for example to varchar.")));
+                        waysToStore(field.duckType()))));
+  }
+
+  private static String waysToStore(DuckType type) {
+    if (type.contains("BIGNUM")) {
+      return "Store it as uint256_bytes(x), int256_bytes(x) or x::varchar.";
+    }
+    return type.is("INTERVAL")
+        ? "Store a number, such as year(x) for the years of an age or epoch(x) for seconds, or cast it to varchar."
+        : "Cast it in the SQL, for example to varchar.";
   }
 
   /** Whether the field is the column already, with no need of a cast. */

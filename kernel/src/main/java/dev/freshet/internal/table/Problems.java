@@ -58,6 +58,6 @@ public final class Problems {
     return new FreshetException(
         ErrorCode.TABLE_NOT_FOUND,
         "there is no Delta table at " + table + ": it has no commits in _delta_log.",
-        "Check the path. For plain Parquet, CSV or JSON files, use 'files:'.");
+        "Check the path: Freshet takes no catalog's names. For plain Parquet, CSV or JSON files, use 'files:'.");
   }
 }

@@ -31,6 +31,11 @@ public final class Widening {
     return matches(wide, narrow, Widening::holdsValue);
   }
 
+  /** As {@link #holds}, where any type holds the parts that have the open one. */
+  public static boolean holdsAllBut(ColumnType wide, ColumnType narrow, ColumnType open) {
+    return matches(wide, narrow, (to, from) -> from.equals(open) || holdsValue(to, from));
+  }
+
   /** As {@link #holds}, with no value's type changed. */
   public static boolean onlyAddsFields(ColumnType wide, ColumnType narrow) {
     return matches(wide, narrow, Object::equals);

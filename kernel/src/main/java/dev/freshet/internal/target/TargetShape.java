@@ -253,7 +253,7 @@ public record TargetShape(Definition definition, Rewrite rewrite, boolean retype
   public static Optional<Warning> takenForCatalogName(Target stated) {
     String name = Locations.name(stated.location());
     return Locations.isLocal(stated.location())
-            && name.matches("[A-Za-z_]\\w*(\\.[A-Za-z_]\\w*){2}")
+            && name.replace("`", "").matches("[A-Za-z_][\\w-]*(\\.[A-Za-z_][\\w-]*){2}")
         ? Optional.of(
             new Warning(
                 "TARGET_IS_A_FOLDER",

@@ -24,6 +24,9 @@ import java.util.regex.Pattern;
  * @param partitions those of the columns that the target is partitioned by
  */
 public record StoredOutput(Query query, List<Column> columns, List<Column> partitions) {
+  /** Stands for the null type, which no column type spells, while two types are compared. */
+  private static final ColumnType NULL_MARK = new ColumnType.Decimal(37, 37);
+
   /**
    * Takes the target's name for each column, and its type where that holds the column's values.
    *
@@ -53,15 +56,24 @@ public record StoredOutput(Query query, List<Column> columns, List<Column> parti
 
   /** What storing does to the values of a column, which a first load tells. */
   public List<Warning> warnings() {
-    return query.output().stream()
-        .filter(ExactCast::hasNanos)
-        .map(
-            field ->
-                new Warning(
-                    "VALUE_CHANGED",
-                    "the output column '%s' has nanoseconds, which are cut to microseconds. To keep them, cast it to varchar in the SQL."
-                        .formatted(field.name())))
-        .toList();
+    List<Warning> warnings = new ArrayList<>();
+    for (Field field : query.output()) {
+      if (ExactCast.hasNanos(field)) {
+        warnings.add(
+            new Warning(
+                "VALUE_CHANGED",
+                "the output column '%s' has nanoseconds, which are cut to microseconds. To keep them, cast it to varchar in the SQL."
+                    .formatted(field.name())));
+      }
+      if (field.duckType().hasNull() && !field.duckType().isNull()) {
+        warnings.add(
+            new Warning(
+                "TYPE_GUESSED",
+                "column '%s' has parts of the null type, which are stored as integers. If they will hold anything else, give its type in 'columns' or cast it, and rebuild."
+                    .formatted(field.name())));
+      }
+    }
+    return warnings;
   }
 
   /** The query's own column that a stored one holds. */
@@ -158,7 +170,15 @@ public record StoredOutput(Query query, List<Column> columns, List<Column> parti
     if (kept.isEmpty()) {
       return own;
     }
-    boolean holds = field.duckType().isNull() || Widening.holds(kept.get().type(), own.type());
+    boolean holds =
+        field.duckType().hasNull()
+            ? Widening.holdsAllBut(
+                kept.get().type(), Types.stored(markingNulls(field)).type(), NULL_MARK)
+            : Widening.holds(kept.get().type(), own.type());
     return new Column(kept.get().name(), holds ? kept.get().type() : own.type());
+  }
+
+  private static Field markingNulls(Field field) {
+    return new Field(field.name(), field.duckType().withNullAs(NULL_MARK.sql()));
   }
 }

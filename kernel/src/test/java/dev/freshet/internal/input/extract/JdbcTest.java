@@ -123,6 +123,22 @@ class JdbcTest extends Fetching {
         "Division by zero");
   }
 
+  /** SQL Server's driver has states of its own, as for a missing table or a wrong login. */
+  @ParameterizedTest
+  @CsvSource({
+    "S0002, EXTRACT_INVALID",
+    "S0001, EXTRACT_INVALID",
+    "08S01, EXTRACT_FAILED",
+    "40001, EXTRACT_FAILED"
+  })
+  void theStateSaysWhetherAFailureMayPass(String state, String code) {
+    FreshetException failure =
+        catchThrowableOfType(
+            FreshetException.class,
+            () -> fetch(query("select signal('" + state + "', 'connection lost') as n")));
+    assertThat(failure.code().name()).isEqualTo(code);
+  }
+
   @Test
   void noMessageHoldsThePassword() {
     for (Extract extract :

@@ -313,7 +313,7 @@ final class TextTypes {
                       column,
                       "text, because of "
                           + odd
-                          + ". 'null_text' or 'skip_lines' may set that value aside"));
+                          + ". 'null_text' sets such a value aside, and the SQL can leave out a row of units or totals. If that line is the header, set 'skip_lines'"));
     }
   }
 
