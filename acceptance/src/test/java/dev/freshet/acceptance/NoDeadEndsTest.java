@@ -1,6 +1,7 @@
 package dev.freshet.acceptance;
 
 import static dev.freshet.spi.ErrorCode.*;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -31,6 +32,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.DynamicTest;
@@ -95,6 +97,7 @@ class NoDeadEndsTest {
     mistakes();
     sql();
     rows();
+    spellings();
     extracts();
     changedPipelines();
     changedTables();
@@ -362,6 +365,32 @@ class NoDeadEndsTest {
             "'run --accept-change'",
             s -> accept(s, s.source.update("id = 0", "id = 3")),
             "0d " + HISTORY);
+  }
+
+  private static void spellings() {
+    spelled("1,a\n2,\"b", "'quote: none'", Extract::unquoted, "1a 2\"b");
+    spelled("1,01/02/2024", "'date_format'", file -> file.dateFormat("%d/%m/%Y"), "12024-02-01");
+    spelled("1,\"1,234\"", "'decimal_separator'", file -> file.decimalSeparator(','), "11.234");
+    spelled("1,\u00e9", "'encoding'", file -> file.encoding(ISO_8859_1), "1\u00e9");
+    when(
+            EXTRACT_INVALID,
+            "merge scd2",
+            s -> s.reading(s.file()).deliver("1,5").run().deliver("1,n/a"))
+        .says("'null_text'", s -> s.reading(s.file().nullText("n/a")).run(), "1 15-")
+        .with("merge")
+        .says(
+            "in 'columns' and rebuild",
+            s -> s.reading(s.file().column("v", "varchar")).rebuild(),
+            "1n/a");
+  }
+
+  private static void spelled(
+      String lines, String words, UnaryOperator<Extract> setting, String rows) {
+    when(
+            EXTRACT_INVALID,
+            "scd2",
+            s -> Files.writeString(s.reading(s.file()).csv, "id,v\n" + lines, ISO_8859_1))
+        .says(words, s -> s.reading(setting.apply(s.file())).run(), rows);
   }
 
   private static void extracts() {
@@ -693,6 +722,23 @@ class NoDeadEndsTest {
               s.run();
             },
             "1a- 1d 2b- 2c- 2e");
+    when(
+            STATE_LOST,
+            "insert-only",
+            s -> {
+              s.pipeline.key().option("comparison_window", "previous_load");
+              s.loadedFromFile().lose(s.state());
+            })
+        .says("with --accept-change", Scene::rebuildAccepting, "1a 1a 2b 2c 2c");
+    when(
+            STATE_LOST,
+            "merge",
+            s -> {
+              s.pipeline.option("delete_when", "v = 'c'");
+              events(s).source.overwrite("(3, 'd', 1)");
+              s.lose(s.state());
+            })
+        .says("with --accept-change", Scene::rebuildAccepting, "1a 3d");
     when(
             PROGRESS_UNREADABLE,
             "merge scd2",

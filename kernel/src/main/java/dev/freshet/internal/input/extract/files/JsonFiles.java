@@ -130,7 +130,7 @@ final class JsonFiles implements TextCopy.Parser {
                   file.at(found),
                   found > line ? ", or line " + line + " is incomplete" : "",
                   reason(e)),
-          "If this is the last line, the file may be cut: deliver it again.");
+          "Correct the line: JSON has no comments and no comma before a bracket. If it is the last, the file may be cut: deliver it again.");
     } catch (IOException e) {
       throw file.unreadable(request.spec(), e);
     }

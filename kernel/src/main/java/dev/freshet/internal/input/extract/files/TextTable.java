@@ -14,7 +14,7 @@ import java.util.List;
 /** Gives the cells of text files their types. */
 final class TextTable {
   static final String RETYPE =
-      "Correct the value, or give the column another type in 'columns' and rebuild. A text extract keeps the types of its first load.";
+      "Correct the value, or give the column another type in 'columns' and rebuild; a history takes a wider one with 'target.on_schema_change: evolve'. A text extract keeps the types of its first load.";
 
   private TextTable() {}
 
