@@ -2,6 +2,7 @@ package dev.freshet.acceptance;
 
 import static dev.freshet.spi.ErrorCode.*;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
@@ -41,8 +42,8 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Provokes each error, does what its message says, and sees the rows arrive. The long form tries a
- * mirror beside each history, and requires that the pipeline then runs and verifies as any other.
+ * Provokes each error, does what its message says, and sees the rows arrive. The long form tries
+ * every remedy, and requires that the pipeline then runs and verifies as any other.
  */
 class NoDeadEndsTest {
   private static final Map<ErrorCode, String> WITHOUT_REMEDY =
@@ -841,7 +842,7 @@ class NoDeadEndsTest {
   @TestFactory
   Stream<DynamicTest> eachRemedyWorks() {
     return REMEDIES.stream()
-        .filter(remedy -> IS_LONG || !isAlsoTriedOnAHistory(remedy))
+        .filter(remedy -> IS_LONG || isInShortForm(remedy))
         .map(
             remedy ->
                 dynamicTest(
@@ -849,10 +850,14 @@ class NoDeadEndsTest {
                     () -> tryOut(remedy)));
   }
 
-  private static boolean isAlsoTriedOnAHistory(Remedy remedy) {
-    return remedy.strategy().equals("merge")
-        && REMEDIES.stream()
-            .anyMatch(other -> other.cure() == remedy.cure() && other.strategy().equals("scd2"));
+  /** One remedy for each code, on a history if there is one, and each way to keep a history. */
+  private static boolean isInShortForm(Remedy remedy) {
+    return (remedy.words().contains("--accept-change") && !remedy.strategy().equals("merge"))
+        || REMEDIES.stream()
+            .filter(other -> other.code().equals(remedy.code()))
+            .min(comparing(other -> other.strategy().equals("merge")))
+            .orElseThrow()
+            .equals(remedy);
   }
 
   private static void tryOut(Remedy remedy) throws Exception {
