@@ -103,6 +103,11 @@
       <artifactId>ssooidc</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>signin</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

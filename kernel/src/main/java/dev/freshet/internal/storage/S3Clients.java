@@ -65,6 +65,7 @@ final class S3Clients {
                                 .build())
                         .addExecutionInterceptor(counting(meter))
                         .addExecutionInterceptor(headers(settings))
+                        .addExecutionInterceptor(new DirectoryBuckets())
                         .addExecutionInterceptor(new WholeAnswers()));
     settings.endpoint().ifPresent(builder::endpointOverride);
     credentials(settings)
