@@ -7,10 +7,12 @@ import dev.freshet.Freshet;
 import dev.freshet.Pipeline;
 import dev.freshet.Source;
 import dev.freshet.Target;
+import dev.freshet.fixtures.TestSql;
 import dev.freshet.fixtures.TestTable;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.internal.storage.Storage;
 import dev.freshet.internal.storage.Storages;
+import dev.freshet.spi.Sql;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -38,7 +40,8 @@ class HadoopStorageTest extends StorageContract {
     @Override
     public boolean rename(org.apache.hadoop.fs.Path from, org.apache.hadoop.fs.Path to)
         throws IOException {
-      return !exists(to) && super.rename(from, to);
+      // A client that sends a rename again, since its answer was lost, reports a failure.
+      return !exists(to) && super.rename(from, to) && !to.getName().startsWith("unanswered");
     }
   }
 
@@ -60,6 +63,12 @@ class HadoopStorageTest extends StorageContract {
           .hasMessageStartingWith("STORAGE_UNSUPPORTED")
           .hasMessageContaining("atomic_rename");
     }
+  }
+
+  @Test
+  void aRenameWhoseAnswerWasLostIsNoLostRace() throws IOException {
+    storage.create(root + "/unanswered.json", bytes("ours"));
+    assertThat(storage.read(root + "/unanswered.json")).isEqualTo(bytes("ours"));
   }
 
   @Test
@@ -92,6 +101,12 @@ public class Bucket extends org.apache.hadoop.fs.RawLocalFileSystem {
               .build());
     }
     assertThat(target.rows()).containsExactly("1");
+    assertThat(
+            TestSql.rows(
+                "select compression from parquet_metadata("
+                    + Sql.text(target.files().get(0).toString())
+                    + ")"))
+        .containsExactly("ZSTD");
   }
 
   @Test

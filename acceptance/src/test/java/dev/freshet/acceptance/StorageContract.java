@@ -33,9 +33,13 @@ abstract class StorageContract {
 
   abstract String newRoot();
 
+  ClassLoader connectors() {
+    return getClass().getClassLoader();
+  }
+
   @BeforeEach
   void open() {
-    storage = Storages.open(settings(), Locations.of(temp.resolve("temp")));
+    storage = Storages.open(settings(), Locations.of(temp.resolve("temp")), connectors());
     root = newRoot();
   }
 

@@ -44,6 +44,10 @@ public final class Main {
     System.getProperties().putIfAbsent("org.slf4j.simpleLogger.showDateTime", "true");
     System.getProperties()
         .putIfAbsent("org.slf4j.simpleLogger.dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX");
+    if (!verbose) {
+      // Google's connector logs through the JDK. A class that configures nothing leaves no handler.
+      System.getProperties().putIfAbsent("java.util.logging.config.class", "java.lang.Object");
+    }
     Preload.begin();
     System.exit(run(args, builder -> {}));
   }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +32,7 @@ import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.apache.hadoop.security.AccessControlException;
 import org.slf4j.LoggerFactory;
 
 /** The Hadoop file systems of one scheme, whose connector the user puts on the class path. */
@@ -41,6 +44,9 @@ final class HadoopStore implements RemoteStore {
   /** Google's connector makes a new file appear whole, on the condition that there is none. */
   private static final String CREATING = "gs";
 
+  private static final String HADOOPS_GS = "org.apache.hadoop.fs.gs.GoogleHadoopFileSystem";
+  private static final String GOOGLES_GS = "com.google.cloud.hadoop.fs.gcs.GoogleHadoopFileSystem";
+
   private interface Call<T> {
     T on(FileSystem system, org.apache.hadoop.fs.Path path) throws IOException;
   }
@@ -48,7 +54,7 @@ final class HadoopStore implements RemoteStore {
   private final String scheme;
   private final boolean renamesAtomically;
   private final Traffic.Meter meter;
-  private final Configuration configuration = new Configuration();
+  private final Configuration configuration;
   private final Map<String, FileSystem> systems = new HashMap<>();
 
   HadoopStore(
@@ -56,10 +62,29 @@ final class HadoopStore implements RemoteStore {
     this.scheme = scheme;
     this.renamesAtomically = RENAMING.contains(scheme) || settings.renamesAtomically(scheme);
     this.meter = meter;
-    configuration.setClassLoader(connectors);
-    settings.hadoop().forEach(configuration::set);
-    // Hadoop looks for services once, in whichever loader is first. It knows Azure's class by name.
-    configuration.setIfUnset("fs.gs.impl", "com.google.cloud.hadoop.fs.gcs.GoogleHadoopFileSystem");
+    Configuration stated = new Configuration();
+    stated.setClassLoader(connectors);
+    settings.hadoop().forEach(stated::set);
+    boolean isGoogles = scheme.equals(CREATING) && stated.getClassByNameOrNull(HADOOPS_GS) == null;
+    this.configuration = isGoogles ? forGooglesConnector(stated) : stated;
+  }
+
+  /**
+   * Hadoop's defaults name a connector of its own, and have values that Google's cannot parse. They
+   * are left out of a copy, since a default that is only unset comes back.
+   */
+  private static Configuration forGooglesConnector(Configuration stated) {
+    Configuration copy = new Configuration(false);
+    copy.setClassLoader(stated.getClassLoader());
+    copy.set("fs.gs.impl", GOOGLES_GS);
+    for (Map.Entry<String, String> setting : stated) {
+      String name = setting.getKey();
+      if (!name.startsWith("fs.gs.")
+          || !Arrays.equals(stated.getPropertySources(name), new String[] {"core-default.xml"})) {
+        copy.set(name, setting.getValue());
+      }
+    }
+    return copy;
   }
 
   @Override
@@ -122,18 +147,7 @@ final class HadoopStore implements RemoteStore {
 
   @Override
   public void create(String file, byte[] content) throws IOException {
-    if (scheme.equals(CREATING)) {
-      try {
-        writeUninterrupted(file, content);
-      } catch (IOException e) {
-        // The connector reports a lost race as a plain failure, and so it does a lost answer.
-        throw stat(file).isPresent() && !Arrays.equals(read(file), content)
-            ? new FileAlreadyExistsException(file)
-            : e;
-      }
-      return;
-    }
-    if (!renamesAtomically) {
+    if (!renamesAtomically && !scheme.equals(CREATING)) {
       throw new FreshetException(
           ErrorCode.STORAGE_UNSUPPORTED,
           "Freshet knows no safe way to commit to " + file + ".",
@@ -143,20 +157,23 @@ final class HadoopStore implements RemoteStore {
               + scheme
               + ".");
     }
-    String draft = Locations.parent(file) + "/." + UUID.randomUUID() + ".tmp";
-    boolean renamed = false;
-    try {
-      write(draft, new ByteArrayInputStream(content));
-      renamed = call(draft, (system, path) -> system.rename(path, pathOf(file)));
-    } finally {
-      if (!renamed) {
-        delete(draft);
-      }
+    if (stat(file).isPresent()) {
+      throw new FileAlreadyExistsException(file);
     }
-    if (!renamed) {
-      throw stat(file).isPresent()
-          ? new FileAlreadyExistsException(file)
-          : new IOException("the file system did not rename a file to " + file);
+    try {
+      if (scheme.equals(CREATING)) {
+        writeUninterrupted(file, content);
+      } else {
+        writeAndRename(file, content);
+      }
+    } catch (IOException e) {
+      // A lost race and a lost answer fail alike. After the second, the file is ours.
+      if (stat(file).isEmpty()) {
+        throw e;
+      }
+      if (!Arrays.equals(read(file), content)) {
+        throw new FileAlreadyExistsException(file);
+      }
     }
   }
 
@@ -203,6 +220,19 @@ final class HadoopStore implements RemoteStore {
         });
   }
 
+  private void writeAndRename(String file, byte[] content) throws IOException {
+    String draft = Locations.parent(file) + "/." + UUID.randomUUID() + ".tmp";
+    try {
+      write(draft, new ByteArrayInputStream(content));
+      if (!call(draft, (system, path) -> system.rename(path, pathOf(file)))) {
+        throw new IOException("the file system did not rename a file to " + file);
+      }
+    } catch (IOException | RuntimeException e) {
+      delete(draft);
+      throw e;
+    }
+  }
+
   /**
    * A stream that an interrupt cuts short is still closed, which would publish part of the file.
    */
@@ -226,13 +256,17 @@ final class HadoopStore implements RemoteStore {
     }
   }
 
-  /** Listing a file gives the file itself, which is not below it. */
+  /**
+   * Listing a file gives the file itself, which is not below it. Azure's can give a folder twice.
+   */
   private List<FileStatus> entries(String folder) throws IOException {
     try {
       String own = pathOf(folder).toUri().getPath();
       FileStatus[] entries = call(folder, (system, path) -> system.listStatus(path));
+      Set<String> seen = new HashSet<>();
       return Arrays.stream(entries)
           .filter(entry -> !entry.getPath().toUri().getPath().equals(own))
+          .filter(entry -> seen.add(entry.getPath().getName()))
           .toList();
     } catch (NoSuchFileException e) {
       return List.of();
@@ -262,6 +296,18 @@ final class HadoopStore implements RemoteStore {
       throw new NoSuchFileException(location, null, e.getMessage());
     } catch (org.apache.hadoop.fs.FileAlreadyExistsException e) {
       throw new FileAlreadyExistsException(location, null, e.getMessage());
+    } catch (AccessDeniedException | AccessControlException e) {
+      throw new FreshetException(
+          ErrorCode.STORAGE_UNSUPPORTED,
+          "the store denies access to " + location + ".",
+          "Check the connector's credentials. Freshet needs to list and read files, and under a target also to write and delete them.",
+          e);
+    } catch (NoClassDefFoundError e) {
+      throw new FreshetException(
+          ErrorCode.STORAGE_UNSUPPORTED,
+          "the connector for " + scheme + ":// lacks the class " + e.getMessage() + ".",
+          "Give --plugins the connector's dependencies too. Azure's also needs guava and commons-lang3.",
+          e);
     }
   }
 
@@ -272,7 +318,7 @@ final class HadoopStore implements RemoteStore {
     if (system == null) {
       try {
         system = FileSystem.newInstance(uri, configuration);
-      } catch (UnsupportedFileSystemException | RuntimeException | NoClassDefFoundError e) {
+      } catch (UnsupportedFileSystemException | RuntimeException e) {
         throw new FreshetException(
             ErrorCode.STORAGE_UNSUPPORTED,
             "no file system can be opened for " + scheme + "://: " + e.getMessage(),
