@@ -159,8 +159,10 @@ class OtherQueryTest extends SourceAndTarget {
     createSource("(1, 'a')");
     run(copy().sql(sql));
 
-    assertRefused(
-        ErrorCode.PIPELINE_CHANGED, () -> run(copy().sql(sql.replace("userid", "userId"))));
+    Pipeline edited = copy().sql(sql.replace("userid", "userId")).build();
+    assertRefused(ErrorCode.PIPELINE_CHANGED, () -> freshet.run(edited));
+    assertThat(freshet.status(edited).pipelineChange())
+        .contains("'sql' changed in the case of a name that reaches the rows");
   }
 
   @Test
@@ -169,7 +171,9 @@ class OtherQueryTest extends SourceAndTarget {
     run(copy().sql("select s.id, to_json({userId: v}) as j from source s"));
     source.append("(2, 'b')");
 
-    RunReport report = run(copy().sql("SELECT S.ID, TO_JSON({userId: V}) AS j FROM Source S"));
+    Pipeline edited = copy().sql("SELECT S.ID, TO_JSON({userId: V}) AS j FROM Source S").build();
+    assertThat(freshet.status(edited).pipelineChange()).isEmpty();
+    RunReport report = freshet.run(edited);
 
     assertThat(counts(report)).isEqualTo("+1 ~0 -0");
   }

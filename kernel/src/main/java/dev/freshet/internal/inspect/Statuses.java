@@ -8,6 +8,7 @@ import dev.freshet.Status.Input;
 import dev.freshet.Status.PastRun;
 import dev.freshet.Timeline;
 import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.engine.Engine;
 import dev.freshet.internal.input.ClockMove;
 import dev.freshet.internal.input.Inputs;
@@ -21,6 +22,9 @@ import dev.freshet.internal.table.Tables;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.target.TargetState;
 import dev.freshet.internal.target.progress.Progress;
+import dev.freshet.internal.view.Analysis;
+import dev.freshet.spi.ErrorCode;
+import dev.freshet.spi.FreshetException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -122,7 +126,29 @@ public final class Statuses {
         progress.map(found -> lastRuns(pipeline, found.written())).orElse(List.of()),
         timeline,
         progress.map(found -> found.position().source().cursor()).map(CursorMark::fullRead),
-        progress.flatMap(found -> Signatures.editsSince(found.signature(), pipeline)));
+        progress.flatMap(found -> edits(pipeline, found)));
+  }
+
+  private Optional<String> edits(Pipeline pipeline, Progress progress) {
+    return Signatures.editsSince(progress.signature(), pipeline)
+        .or(
+            () ->
+                Signatures.editOfCase(
+                    progress.signature(), pipeline, () -> spellingThatCounts(pipeline, progress)));
+  }
+
+  /** Empty if the SQL no longer binds, which is no matter of its case. */
+  private Optional<String> spellingThatCounts(Pipeline pipeline, Progress progress) {
+    try (Session session = engine.database().open()) {
+      Analysis analysis =
+          Analysis.of(session, engine.analyses(), pipeline, columns(pipeline, progress));
+      return Optional.of(analysis.query().spellingThatCounts(session));
+    } catch (FreshetException e) {
+      if (e.code().kind() != ErrorCode.Kind.USAGE) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   /** Before the first run an input may not exist yet, since another pipeline is to make it. */

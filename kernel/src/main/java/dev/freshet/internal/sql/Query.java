@@ -314,6 +314,12 @@ public final class Query {
     return SqlText.read(pipeline.sql(), params, "the SQL of " + pipeline).canonical();
   }
 
+  /** As {@link #spelling()}, for SQL that has not been bound. */
+  public static String spelling(Pipeline pipeline) {
+    SqlText text = SqlText.read(pipeline.sql(), pipeline.params(), "the SQL of " + pipeline);
+    return String.join(" ", WordCase.words(text.executable()));
+  }
+
   /** The source column that an output column copies unchanged, if there is one. */
   public Optional<String> sourceOf(String outputColumn) {
     Set<Optional<String>> origins =

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /** Digests what a pipeline's rows depend on. Stored fingerprints must stay valid. */
 public final class Signatures {
@@ -51,11 +52,11 @@ public final class Signatures {
     Pipeline pipeline = program.pipeline();
     Query query = program.query();
     String fingerprint = digest(fields(pipeline, query.canonical()).toString());
-    String spelling = digest(query.spelling()).substring(0, SHORT_DIGEST);
+    String spelling = shortDigest(query.spelling());
     String names =
         spelling.equals(recorded.spelling())
             ? recorded.names()
-            : digest(query.spellingThatCounts(session)).substring(0, SHORT_DIGEST);
+            : shortDigest(query.spellingThatCounts(session));
     boolean hasParts = fingerprint.equals(recorded.fingerprint()) && !recorded.parts().isEmpty();
     return new Signature(
         fingerprint,
@@ -78,6 +79,27 @@ public final class Signatures {
     return digest(fields.toString()).equals(recorded.fingerprint())
         ? Optional.empty()
         : Optional.of(recorded.editsInto(parts(pipeline)));
+  }
+
+  /**
+   * The edit that only changes letter case, if that reaches the rows.
+   *
+   * @param names gives {@link Query#spellingThatCounts}, and is asked only after such an edit
+   */
+  public static Optional<String> editOfCase(
+      Signature recorded, Pipeline pipeline, Supplier<Optional<String>> names) {
+    if (recorded.spelling().isEmpty()
+        || recorded.spelling().equals(shortDigest(Query.spelling(pipeline)))) {
+      return Optional.empty();
+    }
+    return names
+        .get()
+        .filter(now -> !shortDigest(now).equals(recorded.names()))
+        .map(any -> recorded.editsInto(parts(pipeline)));
+  }
+
+  private static String shortDigest(String text) {
+    return digest(text).substring(0, SHORT_DIGEST);
   }
 
   private static ObjectNode fields(Pipeline pipeline, String sql) {
