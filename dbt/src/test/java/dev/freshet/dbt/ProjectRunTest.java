@@ -14,6 +14,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -54,6 +56,39 @@ class ProjectRunTest {
     assertThat(FRESHET.run(chain))
         .extracting(RunReport::outcome)
         .containsOnly(RunReport.Outcome.UP_TO_DATE);
+  }
+
+  @Test
+  void aSeedsColumnCanChangeItsTypeAndItsReadersFollow() throws IOException {
+    Path seed = shop.folder.resolve("seeds/countries.csv");
+    shop.node("revenue")
+        .put(
+            "compiled_code",
+            "select country, region from " + shop.node("countries").get("relation_name").asText());
+    shop.manifest
+        .withObjectProperty("nodes")
+        .properties()
+        .removeIf(n -> n.getKey().startsWith("test."));
+    TestTable reader = shop.table("main_finance/by_region");
+    Function<Pipeline, RunReport> rebuildChanged =
+        pipeline -> FRESHET.run(pipeline, RunOptions.defaults().rebuildChanged());
+    Files.writeString(seed, "country,region,vat\nde,1,0.10\n");
+    assertThat(said(FRESHET.run(shop.select("+revenue")))).isEmpty();
+
+    Files.writeString(seed, "country,region,vat\nde,EU,0.10\n");
+    assertThat(said(FRESHET.run(shop.select("+revenue")))).contains("EXTRACT_INVALID", "'EU'");
+    assertThat(said(FRESHET.runEach(shop.select("+revenue"), FRESHET::rebuild)))
+        .doesNotContain("FAILED");
+    assertThat(reader.rows()).containsExactly("de|EU");
+
+    Files.writeString(seed, "country,region,vat\nde,7,0.10\n");
+    for (String type : List.of("integer", "bigint", "varchar")) {
+      shop.config("countries").withObjectProperty("column_types").put("region", type);
+      assertThat(FRESHET.runEach(shop.select("+revenue"), rebuildChanged))
+          .allSatisfy(report -> assertThat(report.error()).isEmpty());
+      assertThat(reader.columns()).contains("region " + type.toUpperCase(Locale.ROOT));
+      assertThat(reader.rows()).containsExactly("de|7");
+    }
   }
 
   @Test
