@@ -30,6 +30,7 @@
     <dependency>
       <groupId>dev.freshet</groupId>
       <artifactId>freshet-dbt</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.freshet</groupId>
