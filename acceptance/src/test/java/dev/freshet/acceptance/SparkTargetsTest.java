@@ -64,7 +64,7 @@ class SparkTargetsTest extends WithSpark {
         .create(commit -> commit.append("(1, 'äöü', {a: 'any length', b: ['ab']}, 'xy')"));
     spark(
         "create table $target (id int, v varchar(3), s struct<a: string, b: array<varchar(2)>>, c char(2)) using delta",
-        "alter table $target add constraint sane check (`id` between 1 and 9 and upper(v) not in (\"NO\", 'NEVER') and s.a is not null)");
+        "alter table $target add constraint sane check (`id` between 1 and 9 and upper(v) not in (\"NO\", 'NEVER') and nullif(s.a, '') is not null)");
     run();
     for (String edit :
         List.of(
@@ -99,6 +99,12 @@ class SparkTargetsTest extends WithSpark {
             "string|substring(v, 2, 2)",
             "int|length(v) - id % 3",
             "boolean|f > 0.1 or v <=> null",
+            "string|concat(upper(ltrim(v)), rtrim(v), string(to_date(ts)))",
+            "int|quarter(ts) + 10 * day(ts) + 1000 * dayofyear(ts)",
+            "int|hour(ts) * 100 + minute(ts)",
+            "string|concat(date_format(ts, 'yyyy'), date_format(ts, 'yyyy-MM'), date_format(ts, 'yyyyMM'), date_format(ts, 'yyyy-MM-dd'), date_format(ts, 'yyyyMMdd'))",
+            "string|coalesce(v, nvl(v, 'none'))",
+            "int|if(isnull(v) or not isnotnull(ts), 1, 0)",
             "bigint|case when v like 'A%' then bigint(id) else abs(id) end");
     List<String> columns = new ArrayList<>();
     List<String> agreements = new ArrayList<>();
@@ -141,7 +147,7 @@ class SparkTargetsTest extends WithSpark {
     String tracked = "select id, _metadata.row_id, _metadata.row_commit_version from $target";
     createSource("select range, 'a' from range(4)");
     spark(
-        "create table $target (id int, v string) using delta tblproperties (delta.enableRowTracking = true, delta.enableDeletionVectors = %s%s)"
+        "create table $target (id int, v string) using delta tblproperties (delta.enableRowTracking = true, delta.enableChangeDataFeed = true, delta.enableDeletionVectors = %s%s)"
             .formatted(masks, masks ? ", delta.columnMapping.mode = 'name'" : ""));
     run();
     source.commit(commit -> commit.update("v = 'b'", "id = 1").delete("id = 2"));
@@ -160,6 +166,17 @@ class SparkTargetsTest extends WithSpark {
             sparkRows(
                 "select count(distinct _metadata.row_id), max(if(id = 7, _metadata.row_commit_version, 0)) from $target"))
         .containsExactly("5|" + last);
+    if (masks) {
+      assertThat(sparkRows("select id, _change_type, v from table_changes('$target', 2, 2)"))
+          .containsExactly("1|update_postimage|b", "1|update_preimage|a", "2|delete|a");
+      spark(
+          "update $target set v = 'x' where id = 3",
+          "optimize $target",
+          "vacuum $target retain 0 hours");
+      freshet.rebuild(copy().build());
+      assertThat(sparkRows("select id, v, _metadata.row_id from $target where id < 7"))
+          .containsExactly("0|a|0", "1|c|1", "3|a|3");
+    }
   }
 
   @Test
@@ -239,5 +256,9 @@ class SparkTargetsTest extends WithSpark {
     spark("create table $target shallow clone " + Spark.table(original.path()));
 
     assertRefused(ErrorCode.TARGET_NOT_EMPTY, this::run);
+    source.append("(2, 'b')");
+    freshet.rebuild(copy().build());
+    assertSparkSeesEqualTables();
+    assertThat(original.rows()).containsExactly("1|a");
   }
 }
