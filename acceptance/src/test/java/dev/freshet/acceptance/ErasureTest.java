@@ -74,6 +74,9 @@ class ErasureTest extends ExtractLoads {
       strings = {
         "strategy: view",
         "key: who",
+        "strategy: replace",
+        "strategy: recompute, options: {group_by: who}, sql: 'select who, max(mail) as mail from source group by who'",
+        "sql: 'select * from source qualify row_number() over (partition by who order by seq, mail) = 1', refresh: incremental",
         "key: who, options: {sequence_by: seq, on_source_delete: apply}",
         "key: who, options: {sequence_by: seq, delete_when: seq = 2}",
         "strategy: append, options: {on_source_delete: ignore}",
@@ -128,6 +131,57 @@ class ErasureTest extends ExtractLoads {
     assertThat(freshet.run(pipeline).checks())
         .extracting(RunReport.CheckFigures::failures)
         .containsExactly(1L, 0L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"who, sum(n) as n", "page, sum(n) as n"})
+  void anInputOfNewFilesForgetsAndSoDoItsSums(String selected) throws IOException {
+    file("in/1.csv", "who,page,n\nann,a,1\nzzsecret,a,10\nzzsecret,zzsecret-b,100\n");
+    file(
+        "sums.yaml",
+        """
+        {name: sums, inputs: {clicks: {files: in/*.csv, only_new: true}}, refresh: incremental,
+         sql: 'select %s from clicks group by all', target: {delta: sums}}"""
+            .formatted(selected));
+    Pipeline pipeline = Pipeline.read(dir.resolve("sums.yaml"));
+    run(pipeline);
+    Files.delete(dir.resolve("in/1.csv"));
+
+    assertThat(freshet.erase(pipeline, PERSON).rowsErased()).isEqualTo(2);
+    later.maintain(pipeline);
+    assertThat(traces("sums")).isEmpty();
+    file("in/2.csv", "who,page,n\nann,a,2\n");
+    run(pipeline);
+    assertThat(TestTable.at(dir.resolve("sums")).rows("n")).containsExactly("3");
+    assertThat(freshet.verify(pipeline).matches()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"delta: source", "files: all.csv"})
+  void theCopyOfALookupForgets(String from) throws IOException {
+    file("all.csv", "who\nann\nzzsecret\n");
+    file("towns.csv", "who,town\nann,Ayr\nzzsecret,zzsecret-town\n");
+    file(
+        "p.yaml",
+        """
+        {name: p, source: {%s}, lookups: {towns: {files: towns.csv}}, target: {delta: target}, strategy: scd2,
+         key: who, sql: 'select who, town from source join towns using (who)'}"""
+            .formatted(from));
+    Pipeline pipeline = Pipeline.read(dir.resolve("p.yaml"));
+    run(pipeline);
+    source.delete(PERSON);
+    file("all.csv", "who\nann\n");
+    if (from.startsWith("delta")) {
+      assertThat(freshet.erase(pipeline, PERSON).warnings().toString())
+          .contains("'towns' still has 1");
+    }
+    file("towns.csv", "who,town\nann,Ayr\n");
+
+    assertThat(freshet.erase(pipeline, PERSON).warnings()).isEmpty();
+    later.maintain(pipeline);
+    assertThat(traces("target")).isEmpty();
+    run(pipeline);
+    assertThat(TestTable.at(dir.resolve("target")).rows("town")).containsExactly("Ayr");
   }
 
   @Test

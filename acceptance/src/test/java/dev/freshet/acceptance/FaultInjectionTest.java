@@ -98,7 +98,7 @@ class FaultInjectionTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = "RESUMED", mode = EnumSource.Mode.EXCLUDE)
   void aLaterRunSurvivesAFaultAnywhere(Story story) {
     Path start = story.play(freshet, temp.resolve("start"), 1);
     story.advance(start, 2);
@@ -107,10 +107,19 @@ class FaultInjectionTest {
 
   @Test
   void aFirstLoadSurvivesAFaultAnywhere() {
-    for (Story story : Story.LONG ? List.of(Story.values()) : List.of(Story.INSERT_ONLY)) {
+    for (Story story :
+        Story.LONG ? List.of(Story.values()) : List.of(Story.INSERT_ONLY, Story.RESUMED)) {
       Path start = temp.resolve(story.name());
       story.advance(start, 0);
       injectInto(story, start, 0, folder -> story.run(freshet, folder, 0));
+    }
+  }
+
+  @Test
+  void anErasureSurvivesAFaultAnywhere() {
+    for (Story story : Story.LONG ? List.of(Story.SCD2, Story.CHECKED) : List.of(Story.SCD2)) {
+      Path start = story.play(freshet, temp.resolve(story.name()), 1);
+      injectInto(story, start, 1, folder -> freshet.erase(story.pipeline(folder, 1), Story.PERSON));
     }
   }
 

@@ -19,6 +19,8 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Sends SIGKILL to real processes in the middle of their runs. A kill at a random moment may come
@@ -134,6 +136,74 @@ class KillTest {
       }
       assertThat(Story.rows(folder)).isEqualTo(Story.rows(twin));
       assertThat(Story.target(folder).rows("id")).contains("5", "10");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ONLY_NEW, AFTER_COMMIT", "CURSOR, BEFORE_COMMIT"})
+  void whatWasReadCommitsWithTheRows(Story story, Hold likeliest) throws Exception {
+    try (Freshet freshet = Freshet.open()) {
+      for (Hold hold : holds(likeliest)) {
+        Path twin = story.play(freshet, temp.resolve(hold + "-twin"), 2);
+        Path folder = story.play(freshet, temp.resolve(hold.name()), 0);
+        story.advance(folder, 1);
+        kill(story, 1, folder, hold);
+        story.advance(folder, 2);
+        story.run(freshet, folder, 2);
+        assertThat(Story.rows(folder)).isEqualTo(Story.rows(twin)).doesNotHaveDuplicates();
+        assertThat(Story.rows(folder)).hasSize(story == Story.ONLY_NEW ? 18 : 7);
+      }
+    }
+  }
+
+  @Test
+  void aFirstLoadKilledAtNineTenthsWritesOnlyTheLast() throws Exception {
+    Story story = Story.RESUMED;
+    Path folder = temp.resolve("killed");
+    story.advance(folder, 0);
+    kill(story, 0, folder, Hold.BEFORE_TENTH_FILE);
+    assertThat(Story.rows(folder)).isEmpty();
+
+    WatchedStorage storage = new WatchedStorage();
+    List<String> files = new ArrayList<>();
+    try (Freshet freshet = storage.attachTo(Freshet.builder()).open()) {
+      storage.during(
+          operation -> files.add(operation.name().equals("publish") ? operation.location() : ""),
+          () -> story.run(freshet, folder, 0));
+      assertThat(Story.rows(folder))
+          .isEqualTo(Story.rows(story.play(freshet, temp.resolve("twin"), 0)));
+    }
+    // The other file folds the small ones, after the commit.
+    assertThat(files).filteredOn(file -> !file.isEmpty()).hasSize(2);
+  }
+
+  @Test
+  void aKilledErasureIsWholeOrNoneAndMayBeRepeated() throws Exception {
+    Story story = Story.SCD2;
+    try (Freshet freshet = Freshet.open()) {
+      for (Hold hold : holds(Hold.AFTER_COMMIT)) {
+        Path folder = story.play(freshet, temp.resolve(hold.name()), 1);
+        List<String> before = Story.rows(folder);
+        List<String> after = before.stream().filter(row -> !row.startsWith("9|")).toList();
+        try (Worker worker = new Worker(temp.resolve("scratch"), hold)) {
+          worker.startErasing(story, 1, folder);
+          assertThat(worker.outcome()).isEqualTo("held");
+        }
+        assertThat(Story.rows(folder)).isEqualTo(hold == Hold.AFTER_COMMIT ? after : before);
+        freshet.erase(story.pipeline(folder, 1), Story.PERSON);
+        assertThat(Story.rows(folder)).isEqualTo(after).hasSize(before.size() - 1);
+      }
+    }
+  }
+
+  private static List<Hold> holds(Hold inShortForm) {
+    return Story.LONG ? List.of(Hold.BEFORE_COMMIT, Hold.AFTER_COMMIT) : List.of(inShortForm);
+  }
+
+  private void kill(Story story, int step, Path folder, Hold hold) throws Exception {
+    try (Worker worker = new Worker(temp.resolve("scratch"), hold)) {
+      worker.start(story, step, folder);
+      assertThat(worker.outcome()).isEqualTo("held");
     }
   }
 

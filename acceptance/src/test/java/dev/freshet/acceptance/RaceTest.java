@@ -32,10 +32,19 @@ class RaceTest {
         Worker c = new Worker(temp);
         Worker d = new Worker(temp)) {
       List<Worker> workers = List.of(a, b, c, d);
-      for (Story story : List.of(Story.APPEND, Story.MERGE, Story.INSERT_ONLY, Story.CHECKED)) {
+      for (Story story :
+          List.of(
+              Story.APPEND,
+              Story.MERGE,
+              Story.INSERT_ONLY,
+              Story.CHECKED,
+              Story.ONLY_NEW,
+              Story.CURSOR,
+              Story.RESUMED)) {
         Path folder = temp.resolve(story.name());
         Path twin = temp.resolve(story + "-twin");
-        for (int step = 0; step < ROUNDS; step++) {
+        int rounds = Story.LONG || story.compareTo(Story.ONLY_NEW) < 0 ? ROUNDS : 2;
+        for (int step = 0; step < rounds; step++) {
           story.advance(folder, step);
           story.advance(twin, step);
           if (story == Story.CHECKED) {
@@ -62,7 +71,28 @@ class RaceTest {
           }
         }
       }
+      eraseBesideRuns(freshet, workers);
     }
+  }
+
+  private void eraseBesideRuns(Freshet freshet, List<Worker> workers) throws IOException {
+    Story story = Story.SCD2;
+    Path twin = story.play(freshet, temp.resolve("unerased"), 2);
+    Path folder = story.play(freshet, temp.resolve("erased"), 1);
+    story.advance(folder, 2);
+    for (int i = 0; i < workers.size(); i += 2) {
+      workers.get(i).startErasing(story, 2, folder);
+      workers.get(i + 1).start(story, 2, folder);
+    }
+    List<String> outcomes = new ArrayList<>();
+    for (Worker worker : workers) {
+      outcomes.add(worker.outcome());
+    }
+    assertThat(outcomes)
+        .containsOnlyOnce("erased 1", "erased 0")
+        .isSubsetOf("erased 1", "erased 0", "COMMITTED", "UP_TO_DATE");
+    assertThat(Story.rows(folder))
+        .isEqualTo(Story.rows(twin).stream().filter(row -> !row.startsWith("9|")).toList());
   }
 
   private static void allFailTheirCheck(List<Worker> workers, int step, Path folder)

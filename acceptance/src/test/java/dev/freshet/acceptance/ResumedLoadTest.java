@@ -10,8 +10,10 @@ import dev.freshet.Source;
 import dev.freshet.StorageHook;
 import dev.freshet.Target;
 import dev.freshet.fixtures.TestTable;
+import dev.freshet.internal.storage.FileInfo;
 import dev.freshet.internal.storage.LocalFiles;
 import dev.freshet.internal.storage.Storage;
+import dev.freshet.internal.storage.Storages;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -24,6 +26,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** First loads of ten parts, which die or meet a rival on the way. */
 class ResumedLoadTest extends ExtractLoads {
@@ -53,6 +57,10 @@ class ResumedLoadTest extends ExtractLoads {
   }
 
   private Pipeline copy(String sql) {
+    return copying(sql).build();
+  }
+
+  private Pipeline.Builder copying(String sql) {
     return Pipeline.builder("copy")
         .source(Source.delta(source.location()))
         .sql(sql)
@@ -60,20 +68,21 @@ class ResumedLoadTest extends ExtractLoads {
             Target.delta(target.location())
                 .property("freshet.partBytes", "1")
                 .property("freshet.upkeep", "false"))
-        .key("id")
-        .build();
+        .key("id");
   }
 
   /** The store is gone from a data file on, so nothing is cleaned up, as after a kill. */
+  private static WatchedStorage.Watcher deathAt(int file) {
+    AtomicInteger files = new AtomicInteger();
+    return operation -> {
+      if (files.addAndGet(operation.name().equals("publish") ? 1 : 0) >= file) {
+        throw new IOException("killed");
+      }
+    };
+  }
+
   private void dieAtPart(int part, Pipeline pipeline) {
-    AtomicInteger parts = new AtomicInteger();
-    WatchedStorage.Watcher kill =
-        operation -> {
-          if (parts.addAndGet(operation.name().equals("publish") ? 1 : 0) >= part) {
-            throw new IOException("killed");
-          }
-        };
-    assertThatThrownBy(() -> STORAGE.during(kill, () -> watched.run(pipeline)))
+    assertThatThrownBy(() -> STORAGE.during(deathAt(part), () -> watched.run(pipeline)))
         .hasMessageContaining("killed");
     assertThat(target.path().resolve("_delta_log")).doesNotExist();
   }
@@ -98,6 +107,86 @@ class ResumedLoadTest extends ExtractLoads {
     assertThat(target.path().resolve("_freshet").toFile().list()).containsExactly("staging");
     assertThat(target.path().resolve("_freshet/staging")).isEmptyDirectory();
     assertThat(freshet.run(pipeline).rowsUpdated()).isOne();
+  }
+
+  private Pipeline enriched(String fields) {
+    file("names.csv", "v,Full Name\n1,one\n");
+    file(
+        "p.yaml",
+        """
+        {name: p, source: {delta: source}, lookups: {names: {files: names.csv}},
+         sql: 'select * from source join names on source.v = names.v::varchar', %s,
+         target: {delta: target, properties: {freshet.partBytes: '1', freshet.upkeep: 'false'}}}"""
+            .replace("select *", "select id, \"Full Name\"")
+            .formatted(fields));
+    return Pipeline.read(dir.resolve("p.yaml"));
+  }
+
+  private String resumed(Pipeline pipeline) {
+    String warnings = run(pipeline);
+    assertThat(freshet.verify(pipeline).matches()).isTrue();
+    return warnings;
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "key: id",
+        "key: id, options: {sequence_by: id, delete_when: id = 3}",
+        "key: id, strategy: scd2",
+        "key: id, strategy: insert-only, options: {comparison_window: previous_load}"
+      })
+  void anEnrichedLoadResumesUnderAnyStrategyAndWithMappedColumns(String fields) {
+    Pipeline pipeline = enriched(fields);
+    dieAtPart(6, pipeline);
+
+    assertThat(resumed(pipeline)).containsPattern("LOAD_RESUMED: [2-5] of 10");
+    source.append("(10, '1')");
+    assertThat(freshet.run(pipeline).rowsInserted()).isOne();
+    assertThat(target.rows("id")).hasSize(fields.contains("delete_when") ? 10 : 11);
+  }
+
+  @Test
+  void partsThatSawAnotherExtractAreWrittenAgain() {
+    Pipeline pipeline = enriched("key: id");
+    dieAtPart(6, pipeline);
+    file("names.csv", "v,Full Name\n1,uno\n");
+
+    assertThat(resumed(pipeline)).doesNotContain("LOAD_RESUMED");
+    assertThat(target.rows("\"Full Name\"")).containsOnly("uno");
+  }
+
+  @Test
+  void aKeyWithEventsInTwoPartsIsPlannedAsOne() {
+    source.append("(7, '2')");
+    run(copying("select * from source").option("sequence_by", "v").build());
+
+    assertThat(target.rows()).hasSize(10).contains("7|2");
+  }
+
+  @Test
+  void aLoadResumesFromAndToS3() throws IOException {
+    String lake = S3Server.newBucket();
+    Freshet.Builder remote = STORAGE.attachTo(Freshet.builder());
+    S3Server.settings().forEach(remote::storage);
+    try (Storage store = Storages.open(S3Server.settings());
+        Freshet instance = remote.open()) {
+      for (FileInfo file : store.walk(source.location())) {
+        store.create(
+            lake + file.location().substring(dir.toString().length()), store.read(file.location()));
+      }
+      Pipeline pipeline =
+          Pipeline.builder("history")
+              .source(Source.delta(lake + "/source"))
+              .target(Target.delta(lake + "/target").property("freshet.partBytes", "1"))
+              .strategy("scd2")
+              .key("id")
+              .build();
+      assertThatThrownBy(() -> STORAGE.during(deathAt(10), () -> instance.run(pipeline)))
+          .hasMessageContaining("killed");
+      assertThat(instance.run(pipeline).warnings().toString()).contains("9 of 10");
+      assertThat(instance.verify(pipeline).matches()).isTrue();
+    }
   }
 
   @Test
@@ -142,8 +231,9 @@ class ResumedLoadTest extends ExtractLoads {
     assertThat(target.rows()).isEqualTo(source.rows());
   }
 
-  @Test
-  void aSourcesFilesAreLetGoPartByPart() {
+  @ParameterizedTest
+  @ValueSource(strings = {"merge", "scd2"})
+  void aSourcesFilesAreLetGoPartByPart(String strategy) {
     AtomicInteger held = new AtomicInteger();
     AtomicInteger mostHeld = new AtomicInteger();
     UnaryOperator<Storage> counting =
@@ -168,7 +258,7 @@ class ResumedLoadTest extends ExtractLoads {
                       return result;
                     });
     try (Freshet counted = StorageHook.wrap(Freshet.builder(), counting).open()) {
-      counted.run(copy("select * from source"));
+      counted.run(copying("select * from source").strategy(strategy).build());
     }
     assertThat(mostHeld).hasValue(1);
   }

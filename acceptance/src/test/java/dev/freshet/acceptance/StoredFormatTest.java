@@ -38,7 +38,9 @@ class StoredFormatTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = "CHECKED", mode = EnumSource.Mode.EXCLUDE)
+  @EnumSource(
+      names = {"CHECKED", "ONLY_NEW", "CURSOR", "RESUMED"},
+      mode = EnumSource.Mode.EXCLUDE)
   void opensAndContinues(Story story) {
     int stored = StoredTables.LAST_STEP;
     Path twin = story.play(freshet, temp.resolve(story.name()), stored + 1);

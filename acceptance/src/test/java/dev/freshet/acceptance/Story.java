@@ -1,6 +1,7 @@
 package dev.freshet.acceptance;
 
 import dev.freshet.Check;
+import dev.freshet.Cursor;
 import dev.freshet.Extract;
 import dev.freshet.Freshet;
 import dev.freshet.Intervals;
@@ -19,6 +20,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -40,7 +45,15 @@ enum Story {
   REPLACE,
   BACKFILL,
   CHECKED,
-  VIEW;
+  VIEW,
+  /** Two more files in each step, one of them with an old name. */
+  ONLY_NEW,
+  CURSOR,
+  /** A history whose first load has ten parts. */
+  RESUMED;
+
+  /** A row that the source loses in step 1, and a history keeps. */
+  static final String PERSON = "id = 9";
 
   static final boolean LONG = Boolean.getBoolean("freshet.long");
   private static final Instant START = Instant.parse("2024-01-01T00:00:00Z");
@@ -80,7 +93,7 @@ enum Story {
 
   /** The stored format that its record needs. */
   int format() {
-    return this == VIEW ? 2 : 1;
+    return this == VIEW || this == ONLY_NEW || this == CURSOR ? 2 : 1;
   }
 
   /** Takes steps 0 to {@code last}, with a run after each. */
@@ -110,7 +123,28 @@ enum Story {
               + source(folder).relation()
               + ") to "
               + Sql.text(folder + "/extract.csv"));
+    } else if (this == ONLY_NEW) {
+      for (String name : List.of("new" + step, "late" + (9999 - step))) {
+        TestSql.execute(
+            "copy (select '%s' as name, range as id from range(3)) to %s"
+                .formatted(name, Sql.text(folder + "/" + name + ".csv")));
+      }
+    } else if (this == CURSOR) {
+      // One row is new, one is changed, and one comes late with the last step's value.
+      try (Connection database = DriverManager.getConnection(database(folder.toString()));
+          Statement statement = database.createStatement()) {
+        statement.execute("create table if not exists t (id integer primary key, seq integer)");
+        statement.execute(
+            "replace into t values (-1, %1$d), (2 * %1$d, %1$d), (2 * %1$d + 1, %1$d - 1)"
+                .formatted(step));
+      } catch (SQLException e) {
+        throw new IllegalStateException(e);
+      }
     }
+  }
+
+  private static String database(String folder) {
+    return "jdbc:sqlite:" + folder + "/shop.db";
   }
 
   RunReport run(Freshet freshet, Path folder, int step) {
@@ -120,7 +154,7 @@ enum Story {
   RunReport run(Freshet freshet, Pipeline pipeline, int step) {
     return switch (this) {
       case BACKFILL -> freshet.backfill(pipeline);
-      case INSERT_ONLY, REPLACE, VIEW ->
+      case INSERT_ONLY, REPLACE, VIEW, CURSOR ->
           freshet.run(pipeline, RunOptions.defaults().asOf(time(step)));
       default -> freshet.run(pipeline);
     };
@@ -166,6 +200,18 @@ enum Story {
                           "select id from target where _valid_to is null group by id having count(*) > 1"))
                   .check(Check.expect("sane", "amount <= 1000000 or _valid_to is not null"));
           case SCD2 -> pipeline.strategy("scd2").key("id");
+          case RESUMED ->
+              pipeline.strategy("scd2").key("id").target(target.property("freshet.partBytes", "1"));
+          case ONLY_NEW ->
+              pipeline
+                  .source(Source.of(Extract.files(folder + "/*.csv").onlyNew()))
+                  .strategy("append");
+          case CURSOR ->
+              pipeline
+                  .source(
+                      Source.of(Extract.jdbc(database(folder), "select * from t"))
+                          .cursor(Cursor.on("seq").fullEvery(Duration.ofDays(1000))))
+                  .key("id");
           case RECOMPUTE ->
               pipeline
                   .sql("select part, count(*) as n, sum(amount) as total from source group by part")
@@ -210,6 +256,9 @@ enum Story {
     } else if (this != APPEND && this != BACKFILL && step > 0) {
       commit.update("amount = amount + 1", "id in (0, %d)".formatted(step * 10 - 5));
       commit.delete("id = " + (step * 10 - 1));
+    }
+    for (int part = 1; this == RESUMED && step == 0 && part < 10; part++) {
+      commit.append("(%d, 'p0', 0, 0, null)".formatted(-part));
     }
     commit.append(fresh);
   }

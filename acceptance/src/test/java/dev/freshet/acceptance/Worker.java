@@ -13,16 +13,18 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Freshet in a process of its own. For each line {@code STORY STEP FOLDER} on its input it runs
- * once. It prints {@code read} or {@code write} before each storage operation, and then the
- * outcome.
+ * Freshet in a process of its own. For each line {@code VERB STORY STEP FOLDER} on its input it
+ * runs or erases once. It prints {@code read} or {@code write} before each storage operation, and
+ * then the outcome.
  */
 final class Worker implements AutoCloseable {
   /** Where a run prints {@code held} and stands still, so that it cannot outrun a kill. */
   enum Hold {
     NOWHERE,
+    BEFORE_TENTH_FILE,
     BEFORE_COMMIT,
     AFTER_COMMIT
   }
@@ -59,7 +61,16 @@ final class Worker implements AutoCloseable {
   }
 
   void start(Story story, int step, Path folder) throws IOException {
-    process.getOutputStream().write((story + " " + step + " " + folder + "\n").getBytes(UTF_8));
+    send("run " + story + " " + step + " " + folder);
+  }
+
+  /** Has it erase {@link Story#PERSON}. */
+  void startErasing(Story story, int step, Path folder) throws IOException {
+    send("erase " + story + " " + step + " " + folder);
+  }
+
+  private void send(String line) throws IOException {
+    process.getOutputStream().write((line + "\n").getBytes(UTF_8));
     process.getOutputStream().flush();
   }
 
@@ -90,16 +101,10 @@ final class Worker implements AutoCloseable {
     BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     try (Freshet freshet = storage.attachTo(Freshet.builder().threads(2)).open()) {
       for (String line = input.readLine(); line != null; line = input.readLine()) {
-        String[] words = line.split(" ", 3);
+        String[] words = line.split(" ", 4);
         try {
           System.out.println(
-              storage
-                  .during(
-                      watcher(Hold.valueOf(arguments[0])),
-                      () ->
-                          Story.valueOf(words[0])
-                              .run(freshet, Path.of(words[2]), Integer.parseInt(words[1])))
-                  .outcome());
+              storage.during(watcher(Hold.valueOf(arguments[0])), () -> work(freshet, words)));
         } catch (FreshetException e) {
           System.out.println(e.getMessage().replace('\n', ' '));
         }
@@ -107,11 +112,25 @@ final class Worker implements AutoCloseable {
     }
   }
 
+  private static String work(Freshet freshet, String[] words) {
+    Story story = Story.valueOf(words[1]);
+    int step = Integer.parseInt(words[2]);
+    Path folder = Path.of(words[3]);
+    return words[0].equals("run")
+        ? story.run(freshet, folder, step).outcome().name()
+        : "erased " + freshet.erase(story.pipeline(folder, step), Story.PERSON).rowsErased();
+  }
+
   private static WatchedStorage.Watcher watcher(Hold hold) {
+    AtomicInteger files = new AtomicInteger();
     return new WatchedStorage.Watcher() {
       @Override
       public void before(WatchedStorage.Operation operation) {
         System.out.println(operation.writes() ? "write" : "read");
+        holdIf(
+            hold == Hold.BEFORE_TENTH_FILE
+                && operation.name().equals("publish")
+                && files.incrementAndGet() == 10);
         holdIf(hold == Hold.BEFORE_COMMIT && operation.isCommit());
       }
 

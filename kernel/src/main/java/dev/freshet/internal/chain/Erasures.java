@@ -3,16 +3,15 @@ package dev.freshet.internal.chain;
 import dev.freshet.Chain;
 import dev.freshet.ErasureReport;
 import dev.freshet.Pipeline;
-import dev.freshet.RunOptions;
 import dev.freshet.Warning;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.engine.Engine;
 import dev.freshet.internal.engine.Faults;
-import dev.freshet.internal.input.extract.spec.ExtractSpec;
 import dev.freshet.internal.run.Runs;
 import dev.freshet.internal.table.Snapshot;
 import dev.freshet.internal.target.TargetState;
 import dev.freshet.internal.target.erase.Eraser;
+import dev.freshet.internal.target.erase.ExtractCopy;
 import dev.freshet.internal.target.erase.RowCondition;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
@@ -43,7 +42,19 @@ public record Erasures(Engine engine, Runs runs, String where, boolean writes) {
       List<Warning> warnings)
       implements ErasureReport {}
 
-  /** A report for each target that has the condition's columns, and for each that is fed by one. */
+  /**
+   * One pipeline's part of an erasure.
+   *
+   * @param fitsTarget whether the target has the condition's columns
+   * @param copiedRows how many rows the copies of its extracts lose
+   */
+  private record Request(
+      Pipeline pipeline, RowCondition condition, boolean fitsTarget, long copiedRows) {}
+
+  /**
+   * A report for each target that has the condition's columns, itself or in the copy of an input,
+   * and for each that is fed by one.
+   */
   public List<ErasureReport> from(Chain chain) {
     Map<Pipeline, ErasureReport> reports = new LinkedHashMap<>();
     Optional<String> misfit = Optional.empty();
@@ -56,10 +67,18 @@ public record Erasures(Engine engine, Runs runs, String where, boolean writes) {
             continue;
           }
           misfit = condition.misfit(session, target.shaped().get().schema().columns());
+          List<OptionalLong> copied = new ArrayList<>();
+          long gathered = 0;
+          for (ExtractCopy copy : ExtractCopy.of(pipeline, target)) {
+            OptionalLong rows = copy.count(engine.scans(session), condition);
+            copied.add(rows);
+            gathered += copy.isOnlyNew() || !runsFirst(pipeline) ? rows.orElse(0) : 0;
+          }
           if (misfit.isEmpty()
+              || copied.stream().anyMatch(OptionalLong::isPresent)
               || chain.upstreamOf(pipeline).stream().anyMatch(reports::containsKey)) {
             reports.put(
-                pipeline, erase(pipeline, misfit.isEmpty() ? condition : RowCondition.NEVER));
+                pipeline, erase(new Request(pipeline, condition, misfit.isEmpty(), gathered)));
           }
         } catch (RuntimeException e) {
           throw Faults.coded(pipeline, e);
@@ -80,16 +99,15 @@ public record Erasures(Engine engine, Runs runs, String where, boolean writes) {
     return List.copyOf(reports.values());
   }
 
-  private ErasureReport erase(Pipeline pipeline, RowCondition condition) {
+  private ErasureReport erase(Request request) {
+    Pipeline pipeline = request.pipeline();
     Set<Warning> warnings = new LinkedHashSet<>();
-    if (writes) {
-      catchUp(pipeline).ifPresent(warnings::add);
+    if (writes && runsFirst(pipeline)) {
+      catchUp(request).ifPresent(warnings::add);
     }
-    Optional<Warning> inSource =
-        condition.equals(RowCondition.NEVER) ? Optional.empty() : leftInSource(pipeline);
+    Optional<Warning> inSource = request.fitsTarget() ? leftInSource(pipeline) : Optional.empty();
     inSource.ifPresent(warnings::add);
-    warnings.addAll(leftInCopies(pipeline));
-    if (condition.equals(RowCondition.NEVER)) {
+    if (!request.fitsTarget()) {
       warnings.add(
           Eraser.incomplete(
               "The target lacks a column of the condition, so it lost only what its inputs did. If it keeps history, erase it by its own columns."));
@@ -97,7 +115,7 @@ public record Erasures(Engine engine, Runs runs, String where, boolean writes) {
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       Optional<ErasureReport> report =
           runs.erasing(
-              pipeline, eraser -> attempt(eraser, condition, inSource.isPresent(), warnings));
+              pipeline, eraser -> attempt(eraser, request, inSource.isPresent(), warnings));
       if (report.isPresent()) {
         return report.get();
       }
@@ -110,16 +128,18 @@ public record Erasures(Engine engine, Runs runs, String where, boolean writes) {
   }
 
   private Optional<ErasureReport> attempt(
-      Eraser eraser, RowCondition condition, boolean departs, Set<Warning> warnings) {
+      Eraser eraser, Request request, boolean departs, Set<Warning> warnings) {
     Snapshot table = eraser.target().shaped().orElseThrow();
     if (engine.upkeep().expiryOfReplaced(table).isEmpty()) {
       warnings.add(
           Eraser.incomplete(
               "The log's statistics may name the rows, and stay until delta.enableExpiredLogCleanup is turned on."));
     }
-    Eraser.Found found = eraser.find(condition, warnings::add);
+    Eraser.Found found =
+        eraser.find(request.fitsTarget() ? request.condition() : RowCondition.NEVER, warnings::add);
+    Map<ExtractCopy, RowCondition> copies = copiesToWrite(eraser, request, warnings);
     OptionalLong version =
-        writes ? eraser.commit(found, departs, warnings::add) : OptionalLong.empty();
+        writes ? eraser.commit(found, departs, copies, warnings::add) : OptionalLong.empty();
     if (writes && version.isEmpty()) {
       return Optional.empty();
     }
@@ -131,14 +151,20 @@ public record Erasures(Engine engine, Runs runs, String where, boolean writes) {
     Optional<Instant> expiry = engine.upkeep().expiryOfReplaced(table);
     return Optional.of(
         new Erased(
-            eraser.pipeline().name(), found.count(), version, expiry, List.copyOf(warnings)));
+            eraser.pipeline().name(),
+            found.count() + request.copiedRows(),
+            version,
+            expiry,
+            List.copyOf(warnings)));
   }
 
-  private Optional<Warning> catchUp(Pipeline pipeline) {
-    if (pipeline.source().extract().isPresent() || pipeline.intervals().isPresent()) {
-      return Optional.empty();
-    }
-    return runs.run(pipeline, RunOptions.defaults())
+  /** Whether the inputs' changes are followed, so that a copy may change only by a run. */
+  private static boolean runsFirst(Pipeline pipeline) {
+    return pipeline.source().extract().isEmpty() && pipeline.intervals().isEmpty();
+  }
+
+  private Optional<Warning> catchUp(Request request) {
+    return runs.runWithout(request.pipeline(), request.condition())
         .error()
         .map(
             error ->
@@ -169,25 +195,27 @@ public record Erasures(Engine engine, Runs runs, String where, boolean writes) {
             finding + " A later run or rebuild loads again what is left there."));
   }
 
-  /** The condition is about the output, so it cannot say which rows of an input are meant. */
-  private static List<Warning> leftInCopies(Pipeline pipeline) {
-    List<Warning> warnings = new ArrayList<>();
-    pipeline
-        .lookups()
-        .forEach(
-            (name, input) ->
-                input
-                    .extract()
-                    .ifPresent(
-                        extract ->
-                            warnings.add(
-                                Eraser.incomplete(
-                                    "State has a copy of the input '%s', which was not searched. It loses rows when %s."
-                                        .formatted(
-                                            name,
-                                            ExtractSpec.behind(extract).isOnlyNew()
-                                                ? "their file is reloaded without them"
-                                                : "a run finds them gone")))));
-    return warnings;
+  /** Searches the copies of extracts, and warns of those that may keep rows. */
+  private Map<ExtractCopy, RowCondition> copiesToWrite(
+      Eraser eraser, Request request, Set<Warning> warnings) {
+    Map<ExtractCopy, RowCondition> copies = new LinkedHashMap<>();
+    boolean runsFirst = runsFirst(request.pipeline());
+    for (ExtractCopy copy : ExtractCopy.of(request.pipeline(), eraser.target())) {
+      OptionalLong rows = copy.count(eraser.scans(), request.condition());
+      if (rows.isEmpty() && (copy.isOnlyNew() || !runsFirst)) {
+        warnings.add(
+            Eraser.incomplete(
+                "State has a copy of the input '%s', which lacks a column of the condition. If it holds such rows, erase by its own columns."
+                    .formatted(copy.input())));
+      } else if (rows.orElse(0) > 0 && !runsFirst) {
+        copies.put(copy, request.condition());
+      } else if (rows.orElse(0) > 0 && writes) {
+        warnings.add(
+            Eraser.incomplete(
+                "The input '%s' still has %s of the rows, and so has its copy in state. Remove them there, and erase again."
+                    .formatted(copy.input(), rows.getAsLong())));
+      }
+    }
+    return copies;
   }
 }

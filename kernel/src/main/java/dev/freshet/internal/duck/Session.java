@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
@@ -322,6 +323,16 @@ public final class Session implements AutoCloseable {
     } finally {
       own.forEach(Runnable::run);
     }
+  }
+
+  /** Does work, and then frees the tables that it has materialized. */
+  public <T> T withoutLeftovers(Supplier<T> work) {
+    Set<String> earlier = Set.copyOf(counts.keySet());
+    T result = work.get();
+    List.copyOf(counts.keySet()).stream()
+        .filter(table -> !earlier.contains(table))
+        .forEach(this::drop);
+    return result;
   }
 
   /** Runs after the connection has closed, in the reverse order of registering. */

@@ -3,11 +3,14 @@ package dev.freshet.internal.input;
 import static java.util.Objects.requireNonNull;
 
 import dev.freshet.Warning;
+import dev.freshet.internal.duck.Digests;
+import dev.freshet.internal.duck.Equality;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.input.increment.LoadedFiles;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.scan.Input;
 import dev.freshet.internal.table.scan.Scans;
+import dev.freshet.spi.Column;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import java.util.ArrayList;
@@ -29,7 +32,7 @@ public record Inputs(Scans scans, Map<String, PinnedInput> byName) {
   public static final String SOURCE = "source";
 
   /** The name of the state that holds an extract's copy. */
-  static String copyOf(String input) {
+  public static String copyOf(String input) {
     return "lookup:" + input;
   }
 
@@ -154,6 +157,24 @@ public record Inputs(Scans scans, Map<String, PinnedInput> byName) {
       }
     }
     return states;
+  }
+
+  /** Stands for the columns and rows of all extracts, in whatever order the rows come. */
+  public String digestOfExtracts() {
+    StringBuilder all = new StringBuilder();
+    new TreeMap<>(byName)
+        .forEach(
+            (name, input) -> {
+              if (input instanceof PinnedExtract) {
+                List<Column> columns = input.pin().storedColumns();
+                String query =
+                    "select concat(count(*), ' ', sum((_fr_digest >> 64)::ubigint), ' ', sum((_fr_digest & 18446744073709551615::uhugeint)::ubigint)) from (select %s as _fr_digest from %s)"
+                        .formatted(
+                            Digests.ofRow(columns, Equality.ofBytes(columns)), open(name).all());
+                all.append(name).append(columns).append(scans.session().rows(query).get(0).text(0));
+              }
+            });
+    return all.toString();
   }
 
   /** How the source stands to its earlier extracts. */

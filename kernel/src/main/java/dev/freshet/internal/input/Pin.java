@@ -98,7 +98,7 @@ public record Pin(
   }
 
   /** An extract's columns, as a copy of it stores them. */
-  List<Column> storedColumns() {
+  public List<Column> storedColumns() {
     return fields.stream().map(Types::stored).toList();
   }
 

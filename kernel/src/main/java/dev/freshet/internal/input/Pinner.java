@@ -30,6 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +76,10 @@ public final class Pinner {
   private final Journal journal;
   private final Instant extractTime;
   private final boolean readsInFull;
+
+  /** For an input's columns, the condition of the rows that its files are to lose. */
+  private final Function<List<Column>, Optional<String>> erased;
+
   private final Map<String, Fetched> fetched = new HashMap<>();
   private final List<Delivery> deliveries = new ArrayList<>();
 
@@ -86,7 +91,9 @@ public final class Pinner {
       Scans scans,
       Journal journal,
       Instant extractTime,
-      boolean readsInFull) {
+      boolean readsInFull,
+      Function<List<Column>, Optional<String>> erased) {
+    this.erased = erased;
     this.readsInFull = readsInFull;
     this.pipeline = pipeline;
     this.tables = tables;
@@ -302,11 +309,16 @@ public final class Pinner {
           "Give it rows, or state its 'columns'.");
     }
     // The SQL sees the types that the copy has, so that it gives the same over either.
-    InputRows stored =
-        new InputRows.InSession(
-            lookup.pin().asStored(lookup.rows().open(scans).all()), Field.of(columns));
+    String rows = lookup.pin().asStored(lookup.rows().open(scans).all());
+    Increment increment = lookup.increment();
+    Optional<String> gone = extract.isOnlyNew() ? erased.apply(columns) : Optional.empty();
+    if (gone.isPresent()) {
+      rows = "(from " + rows + " where not " + gone.get() + ")";
+      increment = new Increment(false, increment.files(), Optional.empty());
+    }
+    InputRows stored = new InputRows.InSession(rows, Field.of(columns));
     return new PinnedExtract(
-        scans, new Fetched(lookup.pin(), stored, lookup.increment()), extractTime, kept);
+        scans, new Fetched(lookup.pin(), stored, increment), extractTime, kept);
   }
 
   private Fetched fetch(String name, ExtractSpec extract, Pin earlier, Optional<Window> window) {

@@ -17,6 +17,7 @@ import dev.freshet.internal.strategy.Reshaping;
 import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.internal.target.TargetState;
+import dev.freshet.internal.target.erase.RowCondition;
 import dev.freshet.spi.Column;
 import java.util.List;
 import java.util.Optional;
@@ -52,6 +53,11 @@ record Goal(Purpose purpose, Part part, RunOptions options) {
   sealed interface Part {}
 
   record Everything() implements Part {}
+
+  /**
+   * Everything, after the rows that meet a condition have left the inputs that only state holds.
+   */
+  record Forgetting(RowCondition condition) implements Part {}
 
   /** The units that have a row meeting a condition, in the output or in the target. */
   record Where(String condition) implements Part {}

@@ -6,6 +6,7 @@ import dev.freshet.internal.cluster.TaskContext;
 import dev.freshet.internal.input.Advance;
 import dev.freshet.internal.input.Increment;
 import dev.freshet.internal.run.Stages.Bound;
+import dev.freshet.internal.strategy.PartedLoad;
 import dev.freshet.internal.strategy.Planner;
 import dev.freshet.internal.strategy.Program;
 import dev.freshet.internal.strategy.RefreshChoice;
@@ -49,7 +50,7 @@ record Loading(
   /**
    * What a step's rows have come to.
    *
-   * @param plan empty if the rows were copied, or planned in tasks
+   * @param plan empty if the rows were copied, or planned in parts or in tasks
    * @param sorted empty if the pipeline has no quarantine
    */
   record Staged(
@@ -155,23 +156,27 @@ record Loading(
   }
 
   private Optional<StagedFiles> delegate(NewFiles made) {
-    return driver(made).map(Driver::stage).or(() -> copy(made));
+    return driver(made).map(Driver::stage).or(() -> inParts(made));
   }
 
-  private Optional<StagedFiles> copy(NewFiles made) {
-    if (Checking.sorts(bound, target)
-        || !Stager.canCopy(bound.program(), destination, step.advance(), step.loads())) {
+  private Optional<StagedFiles> inParts(NewFiles made) {
+    if (Checking.sorts(bound, target)) {
       return Optional.empty();
     }
-    return stager(made)
-        .copy(
+    return new PartedLoad(
+            scans(),
+            bound.program(),
+            destination,
             refresher,
+            planner(),
+            step.loads(),
+            made,
+            journal())
+        .stage(
             bound.inputs(),
             step.advance(),
-            step.loads(),
             Stager.amountOf(step.sourceRows()),
-            () -> stages.beginNotes(bound, target),
-            journal());
+            () -> stages.beginNotes(bound, step, target));
   }
 
   private StagedFiles write(Planner.Planned plan, NewFiles made, boolean writes) {

@@ -15,6 +15,7 @@ import dev.freshet.internal.strategy.Program;
 import dev.freshet.internal.strategy.check.Quarantine;
 import dev.freshet.internal.target.TargetState;
 import dev.freshet.internal.target.erase.Eraser;
+import dev.freshet.internal.target.erase.RowCondition;
 import dev.freshet.internal.target.write.NewFiles;
 import dev.freshet.internal.wording.Journal;
 import dev.freshet.spi.ErrorCode;
@@ -103,6 +104,12 @@ public final class Runs {
   /** Records an interval as finished, and touches no row. */
   public Report assumeLoaded(Pipeline pipeline, Interval interval, RunOptions options) {
     return execute(pipeline, Goal.Purpose.RUN, new Goal.NoRows(Optional.of(interval)), options);
+  }
+
+  /** Runs as if no file of an input that loads only new ones had ever had these rows. */
+  public Report runWithout(Pipeline pipeline, RowCondition condition) {
+    return execute(
+        pipeline, Goal.Purpose.RUN, new Goal.Forgetting(condition), RunOptions.defaults());
   }
 
   /** Makes the checks of a run, and lets work erase rows from the target as it then is. */

@@ -32,6 +32,7 @@ import dev.freshet.internal.target.Rewrite;
 import dev.freshet.internal.target.TargetChecks;
 import dev.freshet.internal.target.TargetShape;
 import dev.freshet.internal.target.TargetState;
+import dev.freshet.internal.target.erase.RowCondition;
 import dev.freshet.internal.target.progress.Progress;
 import dev.freshet.internal.target.progress.Signature;
 import dev.freshet.internal.target.write.LoadNotes;
@@ -114,7 +115,11 @@ final class Stages implements AutoCloseable {
             scans,
             journal,
             extractTime,
-            goal.options().isFull());
+            goal.options().isFull(),
+            columns ->
+                goal.part() instanceof Goal.Forgetting erasure
+                    ? erasure.condition().fitting(scans.session(), columns).map(RowCondition::sql)
+                    : Optional.empty());
   }
 
   /**
@@ -198,7 +203,7 @@ final class Stages implements AutoCloseable {
   }
 
   /** Starts to take notes, if this is a first load that another call could go on with. */
-  Optional<LoadNotes.Parts> beginNotes(Bound bound, TargetState target) {
+  Optional<LoadNotes.Parts> beginNotes(Bound bound, Step step, TargetState target) {
     if (!isResumable(target) || bound.program().view().clock().isInput()) {
       return Optional.empty();
     }
@@ -209,15 +214,17 @@ final class Stages implements AutoCloseable {
             bound.signature().fingerprint()
                 + table.schemaJson()
                 + table.partitionColumns()
+                + table.properties().get(LoadNotes.PART_BYTES)
+                + step.loads().newest()
+                + bound.inputs().digestOfExtracts()
                 + new TreeMap<>(pipeline.target().properties())));
   }
 
-  /** Only tables can be read again as they were. */
+  /** Only a table can be read again as it was. */
   private boolean isResumable(TargetState target) {
     return goal.purpose() == Goal.Purpose.RUN
         && goal.mode(pipeline, target) == Mode.FIRST_LOAD
-        && pipeline.source().extract().isEmpty()
-        && pipeline.lookups().values().stream().allMatch(input -> input.table().isPresent());
+        && pipeline.source().extract().isEmpty();
   }
 
   /** Analyses the SQL for the inputs' columns, and binds the strategy to its output. */

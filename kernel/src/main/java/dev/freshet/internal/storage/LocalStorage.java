@@ -28,9 +28,12 @@ import java.util.UUID;
 public final class LocalStorage implements Storage {
   @Override
   public Optional<FileInfo> stat(String file) throws IOException {
+    return stat(Locations.toPath(file), file);
+  }
+
+  private Optional<FileInfo> stat(Path path, String file) throws IOException {
     try {
-      BasicFileAttributes attributes =
-          Files.readAttributes(Locations.toPath(file), BasicFileAttributes.class);
+      BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class);
       return attributes.isDirectory() ? Optional.empty() : Optional.of(info(file, attributes));
     } catch (NoSuchFileException e) {
       return Optional.empty();
@@ -44,10 +47,13 @@ public final class LocalStorage implements Storage {
     if (!Files.isDirectory(path) && Files.isRegularFile(path.getParent())) {
       return files;
     }
+    String prefix = Locations.of(path.resolve("_")).replaceFirst("_$", "");
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {
       for (Path entry : entries) {
-        if (entry.getFileName().toString().compareTo(from) >= 0) {
-          stat(Locations.of(entry)).ifPresent(files::add);
+        String name = entry.getFileName().toString();
+        if (name.compareTo(from) >= 0) {
+          stat(entry, Locations.isAscii(name) ? prefix + name : Locations.of(entry))
+              .ifPresent(files::add);
         }
       }
     } catch (NoSuchFileException | NotDirectoryException e) {
@@ -67,7 +73,7 @@ public final class LocalStorage implements Storage {
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes unfollowed)
               throws IOException {
-            stat(Locations.of(file)).ifPresent(files::add);
+            stat(file, Locations.of(file)).ifPresent(files::add);
             return FileVisitResult.CONTINUE;
           }
 

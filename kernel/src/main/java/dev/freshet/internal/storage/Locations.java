@@ -61,7 +61,7 @@ public final class Locations {
 
   /** Goes through a URI, which keeps the bytes of a name whatever the JVM's locale. */
   public static Path toPath(String local) {
-    return local.chars().allMatch(c -> c < 0x80)
+    return isAscii(local)
         ? Path.of(local)
         : Path.of(java.net.URI.create("file://" + encode(local)));
   }
@@ -69,7 +69,16 @@ public final class Locations {
   /** The inverse of {@link #toPath}. */
   public static String of(Path path) {
     String text = path.toAbsolutePath().toString();
-    return tidy(text.chars().allMatch(c -> c < 0x80) ? text : decode(path.toUri().getRawPath()));
+    return tidy(isAscii(text) ? text : decode(path.toUri().getRawPath()));
+  }
+
+  public static boolean isAscii(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) >= 0x80) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Percent-encodes a path for a URI. */

@@ -2,7 +2,6 @@ package dev.freshet.internal.strategy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.freshet.Warning;
 import dev.freshet.internal.input.Advance;
 import dev.freshet.internal.input.InputRows;
 import dev.freshet.internal.input.Inputs;
@@ -13,30 +12,23 @@ import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.target.Destination;
 import dev.freshet.internal.target.Edits;
 import dev.freshet.internal.target.StagedFiles;
-import dev.freshet.internal.target.locate.SharedUnits;
 import dev.freshet.internal.target.locate.StoredRows;
-import dev.freshet.internal.target.write.LoadNotes;
 import dev.freshet.internal.target.write.NewFiles;
-import dev.freshet.internal.target.write.ParquetWriter;
 import dev.freshet.internal.target.write.ParquetWriter.Amount;
 import dev.freshet.internal.target.write.Remover;
 import dev.freshet.internal.target.write.StagedEdit;
 import dev.freshet.internal.target.write.StateWriter;
 import dev.freshet.internal.target.write.TargetWriter;
 import dev.freshet.internal.view.Refresher;
-import dev.freshet.internal.view.node.ReadBudget;
 import dev.freshet.internal.wording.Journal;
 import dev.freshet.spi.Contract.Trait;
 import dev.freshet.spi.Edit;
 import dev.freshet.spi.Load;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -45,9 +37,6 @@ import java.util.stream.Stream;
  */
 public final class Stager {
   private static final long MOST_ROWS_PER_FILE = 2_000_000;
-
-  /** The table property that says how much of its input a whole load copies at a time. */
-  private static final String PART_BYTES = "freshet.partBytes";
 
   private final Scans scans;
   private final Program program;
@@ -152,77 +141,9 @@ public final class Stager {
     return StagedFiles.ofFiles(FileActions.NONE, Map.of(table, files));
   }
 
-  /**
-   * Streams a whole load into files, in the hope that no two rows share a unit. Empty, with nothing
-   * left behind, if two do. No other file of the run may have been made yet.
-   *
-   * @param notes starts the notes by which a stopped load goes on, if this one may keep any
-   */
-  public Optional<StagedFiles> copy(
-      Refresher refresher,
-      Inputs inputs,
-      Advance advance,
-      Loads loads,
-      Amount amount,
-      Supplier<Optional<LoadNotes.Parts>> notes,
-      Journal journal) {
-    journal.begin("write");
-    List<DataFile> files = new ArrayList<>();
-    Optional<LoadNotes.Parts> noted = Optional.empty();
-    Optional<String> lead =
-        program.view().leadOfWhole(inputs).filter(program.view().tree()::isLinearIn);
-    if (lead.isPresent() && inputs.get(lead.get()).rows() instanceof InputRows.InFiles rows) {
-      // File by file keeps the input's order, and with it the statistics that later runs prune by.
-      List<InputRows.InFiles> parts = rows.split(partBytes());
-      noted = parts.size() > 1 ? notes.get() : noted;
-      files.addAll(copyParts(refresher, lead.get(), parts, noted, journal));
-    } else {
-      files.addAll(
-          writer.add(
-              refresher.changeFor(advance, loads, ReadBudget.unlimited()).relation(), amount));
-    }
-    journal.begin("check");
-    if (SharedUnits.mayExist(scans, destination.target().with(files), program.distinctBy())) {
-      noted.ifPresent(parts -> parts.reject(files, made));
-      made.discard();
-      return Optional.empty();
-    }
-    return Optional.of(StagedFiles.adding(files));
-  }
-
-  private List<DataFile> copyParts(
-      Refresher refresher,
-      String input,
-      List<InputRows.InFiles> parts,
-      Optional<LoadNotes.Parts> notes,
-      Journal journal) {
-    List<DataFile> files = new ArrayList<>();
-    int found = 0;
-    for (int i = 0; i < parts.size(); i++) {
-      journal.step(i, parts.size());
-      InputRows.InFiles part = parts.get(i);
-      Optional<List<DataFile>> earlier = notes.flatMap(noted -> noted.find(part.files()));
-      List<DataFile> written = earlier.orElseGet(() -> copy(refresher, input, part));
-      if (earlier.isPresent()) {
-        found++;
-      } else {
-        notes.ifPresent(noted -> noted.add(part.files(), written, made));
-      }
-      files.addAll(written);
-    }
-    if (found > 0) {
-      journal.warn(
-          new Warning(
-              "LOAD_RESUMED",
-              "%s of %s parts were taken from a first load that was stopped, at the versions that it had pinned. The next run reads any later commits."
-                  .formatted(found, parts.size())));
-    }
-    return files;
-  }
-
-  private long partBytes() {
-    String stated = destination.definition().metadata().properties().getOrDefault(PART_BYTES, "");
-    return stated.matches("[1-9]\\d{0,11}") ? Long.parseLong(stated) : ParquetWriter.FILE_BYTES;
+  /** Writes output rows as they are. */
+  List<DataFile> copy(String output, Amount amount) {
+    return writer.add(output, amount);
   }
 
   /** Writes the output of about one file's worth of an input's files, roughly in their order. */

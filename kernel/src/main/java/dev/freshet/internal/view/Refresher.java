@@ -107,6 +107,11 @@ public final class Refresher {
     return view.output().cast(at(now).linearOver(view.tree().root(), input, rows).apply(rows));
   }
 
+  /** As {@link #over}, as a whole load. */
+  public OutputChange wholeOver(String input, String rows, Stamp stamp) {
+    return whole(over(input, rows), Scope.ALL, stamp);
+  }
+
   /**
    * For a task that has a part of a reading: the signed output of those rows, not yet summed.
    *
@@ -156,14 +161,16 @@ public final class Refresher {
     if (scope.isAll()) {
       return whole(now, scope, stamp);
     }
-    String output = over(Inputs.SOURCE, now.input(Inputs.SOURCE).all());
-    return new OutputChange(
-        view.wholeKind(), stamp.on(output, "1"), stamp, scope, OptionalLong.empty(), 0);
+    return whole(over(Inputs.SOURCE, now.input(Inputs.SOURCE).all()), scope, stamp);
   }
 
   private OutputChange whole(Moment moment, Scope scope, Stamp stamp) {
+    return whole(all(moment), scope, stamp);
+  }
+
+  private OutputChange whole(String output, Scope scope, Stamp stamp) {
     return new OutputChange(
-        view.wholeKind(), stamp.on(all(moment), "1"), stamp, scope, OptionalLong.empty(), 0);
+        view.wholeKind(), stamp.on(output, "1"), stamp, scope, OptionalLong.empty(), 0);
   }
 
   /**

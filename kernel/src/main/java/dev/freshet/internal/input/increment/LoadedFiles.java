@@ -101,23 +101,16 @@ public record LoadedFiles(FileSet state) {
 
   private static String entries(
       Scans scans, Origin.Glob glob, List<FileInfo> files, long firstTurn) {
-    int folder = folderLength(glob);
+    int length = folderLength(glob);
+    String folder = glob.pattern().substring(0, length).replaceFirst("^s3a:", "s3:");
     long turn = firstTurn;
-    try (Appender rows = new Appender(scans.session(), Field.of(ENTRIES.columns()))) {
+    // Text is the dearest to append, so the location is left to SQL.
+    try (Appender rows = new Appender(scans.session(), Field.of(ENTRIES.columns().subList(1, 5)))) {
       for (FileInfo file : files) {
-        String location =
-            file.location().startsWith("s3a:")
-                ? "s3:" + file.location().substring(4)
-                : file.location();
         rows.append(
-            List.of(
-                location,
-                file.location().substring(folder),
-                file.size(),
-                file.modifiedMillis(),
-                turn++));
+            List.of(file.location().substring(length), file.size(), file.modifiedMillis(), turn++));
       }
-      return rows.table();
+      return "(select %s || name as location, * from %s)".formatted(Sql.text(folder), rows.table());
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.freshet.internal.table.delta;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.freshet.internal.table.Definition;
 import dev.freshet.internal.table.Json;
 import dev.freshet.internal.table.Metadata;
@@ -17,6 +19,7 @@ import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.internal.actions.Format;
 import io.delta.kernel.internal.rowtracking.MaterializedRowTrackingColumn;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import io.delta.kernel.internal.types.DataTypeJsonSerDe;
 import io.delta.kernel.internal.util.ColumnMapping;
 import io.delta.kernel.internal.util.SchemaUtils;
 import io.delta.kernel.internal.util.VectorUtils;
@@ -101,7 +104,10 @@ public final class KernelRules {
       var stated =
           MaterializedRowTrackingColumn.assignMaterializedColumnNamesIfNeeded(plain).orElse(plain);
       var metadata =
-          validated(ColumnMapping.updateColumnMappingMetadataIfNeeded(stated, true).orElse(stated));
+          validated(
+              ColumnMapping.updateColumnMappingMetadataIfNeeded(stated, true)
+                  .map(mapped -> withSteadyNames(mapped, table))
+                  .orElse(stated));
       var least = new io.delta.kernel.internal.actions.Protocol(1, 2);
       return fitForChangeFeed(
           table,
@@ -114,6 +120,23 @@ public final class KernelRules {
     } catch (KernelException | IllegalArgumentException e) {
       throw unfit(table, e);
     }
+  }
+
+  /** The same physical names on each try, so that the files of a stopped first load still fit. */
+  private static io.delta.kernel.internal.actions.Metadata withSteadyNames(
+      io.delta.kernel.internal.actions.Metadata mapped, String table) {
+    Map<String, String> names = new HashMap<>();
+    String schema =
+        Pattern.compile("(?<=physicalName\":\")col-[-0-9a-f]{36}|(?<=\")col-[-0-9a-f]{36}(?=\\.)")
+            .matcher(mapped.getSchemaString())
+            .replaceAll(
+                random ->
+                    names.computeIfAbsent(
+                        random.group(),
+                        absent ->
+                            "col-"
+                                + UUID.nameUUIDFromBytes((table + names.size()).getBytes(UTF_8))));
+    return mapped.withNewSchema(DataTypeJsonSerDe.deserializeStructType(schema));
   }
 
   /**
@@ -147,6 +170,7 @@ public final class KernelRules {
       // dropped or renamed one may still have in old files.
       var mapped =
           validated(ColumnMapping.updateColumnMappingMetadataIfNeeded(stated, true).orElse(stated));
+
       Definition next = definition(mapped, kernel(old.protocol()), old.clustering());
       if (StatsColumn.clusteredBy(next).size() < StatsColumn.clusteredBy(old).size()) {
         throw new FreshetException(

@@ -3,6 +3,7 @@ package dev.freshet.internal.target.erase;
 import dev.freshet.Pipeline;
 import dev.freshet.Warning;
 import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.input.Inputs;
 import dev.freshet.internal.table.CommitDraft;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileActions;
@@ -16,6 +17,7 @@ import dev.freshet.internal.target.RunCommit;
 import dev.freshet.internal.target.TargetState;
 import dev.freshet.internal.target.progress.CheckMarks;
 import dev.freshet.internal.target.progress.Progress;
+import dev.freshet.internal.target.write.InputCopies;
 import dev.freshet.internal.target.write.NewFiles;
 import dev.freshet.internal.target.write.ParquetWriter;
 import dev.freshet.internal.target.write.Remover;
@@ -109,8 +111,13 @@ public record Eraser(
    * Commits the erasure, and gives its version. Empty if another writer was first.
    *
    * @param departs whether the SQL may still give the rows, so that a recompute would not be free
+   * @param copies those to write anew, each with the condition of the rows that it loses
    */
-  public OptionalLong commit(Found found, boolean departs, Consumer<Warning> warnings) {
+  public OptionalLong commit(
+      Found found,
+      boolean departs,
+      Map<ExtractCopy, RowCondition> copies,
+      Consumer<Warning> warnings) {
     NewFiles made = new NewFiles(scans.storage(), target.location());
     try {
       Snapshot table = table();
@@ -118,6 +125,13 @@ public record Eraser(
           new Remover(scans, made).rewrite(table.definition(), table.files(), found.rows());
       long version = table.version() + 1;
       Map<String, List<DataFile>> left = statesAfter(found, made);
+      copies.forEach(
+          (copy, condition) ->
+              left.put(
+                  Inputs.copyOf(copy.input()),
+                  new InputCopies(scans, made)
+                      .write(copy.files().schema(), copy.where(scans, "not " + condition.sql()))
+                      .files()));
       Progress record =
           target.progress().orElseThrow().erased(left, marksOf(left), departs).writtenIn(version);
       // The condition names the person, so the log must not have it.

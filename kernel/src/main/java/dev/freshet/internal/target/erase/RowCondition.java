@@ -34,6 +34,10 @@ public record RowCondition(String sql) {
 
   /** Itself where it fits, and else one that no row meets. */
   RowCondition over(Session session, List<Column> columns) {
-    return misfit(session, columns).isEmpty() ? this : NEVER;
+    return fitting(session, columns).orElse(NEVER);
+  }
+
+  public Optional<RowCondition> fitting(Session session, List<Column> columns) {
+    return misfit(session, columns).isEmpty() ? Optional.of(this) : Optional.empty();
   }
 }

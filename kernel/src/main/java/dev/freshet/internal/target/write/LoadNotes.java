@@ -16,12 +16,12 @@ import dev.freshet.internal.table.Problems;
 import dev.freshet.spi.FreshetException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -30,7 +30,13 @@ import org.slf4j.LoggerFactory;
  * that its rows depend on, so a note that is found is right, whoever left it. For one call.
  */
 public final class LoadNotes {
+  /** The table property that says how much of its input a whole load takes at a time. */
+  public static final String PART_BYTES = "freshet.partBytes";
+
   private static final String PINS = "pins";
+
+  /** The files that one part came to, in the target and in each state. */
+  public record Part(List<DataFile> files, Map<String, List<DataFile>> states) {}
 
   private final Storage storage;
   private final String table;
@@ -68,7 +74,13 @@ public final class LoadNotes {
   public Parts begin(Map<String, Pin> pins, String basis) {
     ObjectNode note = Json.object().put("query", digest(query));
     ObjectNode inputs = note.putObject("inputs");
-    pins.forEach((name, pin) -> inputs.set(name, pin.toJson()));
+    pins.forEach(
+        (name, pin) -> {
+          // An extract cannot be read again as it was.
+          if (pin.isTable()) {
+            inputs.set(name, pin.toJson());
+          }
+        });
     exist = true;
     write(PINS, note);
     return new Parts(digest(note + basis));
@@ -93,31 +105,29 @@ public final class LoadNotes {
     }
 
     /** The files that were written for these of the input, if all are still there. */
-    public Optional<List<DataFile>> find(FileSet part) {
-      Optional<JsonNode> note = read(nameOf(part)).filter(JsonNode::isArray);
-      List<DataFile> files = new ArrayList<>();
-      for (JsonNode entry : note.orElseGet(Json::object)) {
-        DataFile file = DataFile.fromJson(entry);
-        try {
-          if (storage
-              .stat(file.location(table))
-              .filter(found -> found.size() == file.size())
-              .isEmpty()) {
-            return Optional.empty();
-          }
-        } catch (IOException e) {
-          throw Problems.storage(file.location(table), e);
-        }
-        files.add(file);
+    public Optional<Part> find(FileSet part) {
+      Optional<JsonNode> note = read(nameOf(part)).filter(found -> found.has("files"));
+      if (note.isEmpty()) {
+        return Optional.empty();
       }
-      return note.map(any -> files);
+      List<DataFile> files = filesOf(note.get().get("files"));
+      Map<String, List<DataFile>> states = new TreeMap<>();
+      note.get()
+          .path("states")
+          .properties()
+          .forEach(state -> states.put(state.getKey(), filesOf(state.getValue())));
+      return Stream.concat(files.stream(), states.values().stream().flatMap(List::stream))
+              .allMatch(LoadNotes.this::isStored)
+          ? Optional.of(new Part(files, states))
+          : Optional.empty();
     }
 
     /** From now on a rival may commit these files, so a failure of this run leaves them. */
-    public void add(FileSet part, List<DataFile> files, NewFiles made) {
+    public void add(FileSet part, Part written, NewFiles made) {
       made.keep();
-      ArrayNode note = Json.array(List.of());
-      files.forEach(file -> note.add(file.toJson().put("modificationTime", file.modifiedMillis())));
+      ObjectNode note = Json.object().set("files", toJson(written.files()));
+      ObjectNode states = note.putObject("states");
+      written.states().forEach((name, files) -> states.set(name, toJson(files)));
       write(nameOf(part), note);
     }
 
@@ -130,6 +140,27 @@ public final class LoadNotes {
     private String nameOf(FileSet part) {
       return digest(basis + part.files().stream().map(DataFile::id).sorted().toList());
     }
+  }
+
+  private boolean isStored(DataFile file) {
+    try {
+      return storage
+          .stat(file.location(table))
+          .filter(found -> found.size() == file.size())
+          .isPresent();
+    } catch (IOException e) {
+      throw Problems.storage(file.location(table), e);
+    }
+  }
+
+  private static ArrayNode toJson(List<DataFile> files) {
+    ArrayNode list = Json.array(List.of());
+    files.forEach(file -> list.add(file.toJson().put("modificationTime", file.modifiedMillis())));
+    return list;
+  }
+
+  private static List<DataFile> filesOf(JsonNode list) {
+    return list.valueStream().map(DataFile::fromJson).toList();
   }
 
   private Optional<JsonNode> read(String name) {

@@ -56,6 +56,12 @@ public final class Globs {
 
   /** Whether a path below a folder is a marker or a working file, such as {@code _SUCCESS}. */
   public static boolean isHidden(String relative) {
+    if (!relative.startsWith(".")
+        && !relative.contains("/.")
+        && !relative.startsWith("_")
+        && !relative.contains("/_")) {
+      return false;
+    }
     return Arrays.stream(relative.split("/", -1))
         .anyMatch(
             name ->
@@ -90,17 +96,18 @@ public final class Globs {
       return List.of();
     }
     boolean deep = rest.contains("/") || rest.contains("**");
+    boolean wantsHidden = isHidden(rest);
     return (deep ? storage.walk(folder) : storage.list(folder, ""))
         .stream()
             .filter(file -> matcher.matches(Path.of(nameable(file.location().substring(start)))))
-            .filter(file -> isHidden(rest) || !isHidden(file.location().substring(start)))
+            .filter(file -> wantsHidden || !isHidden(file.location().substring(start)))
             .sorted(Comparator.comparing(FileInfo::location))
             .toList();
   }
 
   /** Under a locale that is not UTF-8, only ASCII can be a {@link Path}. */
   private static String nameable(String text) {
-    return "UTF-8".equals(System.getProperty("sun.jnu.encoding"))
+    return Locations.isAscii(text) || "UTF-8".equals(System.getProperty("sun.jnu.encoding"))
         ? text
         : NOT_ASCII.matcher(text).replaceAll(match -> Locations.encode(match.group()));
   }
