@@ -30,7 +30,6 @@
     <dependency>
       <groupId>dev.freshet</groupId>
       <artifactId>freshet-dbt</artifactId>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.freshet</groupId>

@@ -38,9 +38,8 @@ class StoredFormatTest {
   }
 
   @ParameterizedTest
-  @EnumSource(
-      names = {"CHECKED", "ONLY_NEW", "CURSOR", "RESUMED"},
-      mode = EnumSource.Mode.EXCLUDE)
+  // A resumed load leaves what SCD2 does.
+  @EnumSource(names = "RESUMED", mode = EnumSource.Mode.EXCLUDE)
   void opensAndContinues(Story story) {
     int stored = StoredTables.LAST_STEP;
     Path twin = story.play(freshet, temp.resolve(story.name()), stored + 1);

@@ -29,7 +29,7 @@ final class StoredTables {
         ZipOutputStream archive =
             new ZipOutputStream(Files.newOutputStream(Path.of(arguments[1])))) {
       for (Story story : Story.values()) {
-        if (story.format() != Integer.parseInt(arguments[0]) || story.compareTo(Story.VIEW) > 0) {
+        if (story.format() != Integer.parseInt(arguments[0])) {
           continue;
         }
         // A compaction and a checkpoint, and then a commit with masks on top of them.

@@ -20,6 +20,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -93,7 +94,7 @@ enum Story {
 
   /** The stored format that its record needs. */
   int format() {
-    return this == VIEW || this == ONLY_NEW || this == CURSOR ? 2 : 1;
+    return List.of(CHECKED, VIEW, ONLY_NEW, CURSOR).contains(this) ? 2 : 1;
   }
 
   /** Takes steps 0 to {@code last}, with a run after each. */
@@ -125,9 +126,14 @@ enum Story {
               + Sql.text(folder + "/extract.csv"));
     } else if (this == ONLY_NEW) {
       for (String name : List.of("new" + step, "late" + (9999 - step))) {
-        TestSql.execute(
-            "copy (select '%s' as name, range as id from range(3)) to %s"
-                .formatted(name, Sql.text(folder + "/" + name + ".csv")));
+        try {
+          Path file = folder.resolve(name + ".csv");
+          Files.writeString(file, "name,id\n%1$s,0\n%1$s,1\n%1$s,2\n".formatted(name));
+          // An archive keeps only whole seconds.
+          Files.setLastModifiedTime(file, FileTime.from(time(step)));
+        } catch (IOException e) {
+          throw new UncheckedIOException(e);
+        }
       }
     } else if (this == CURSOR) {
       // One row is new, one is changed, and one comes late with the last step's value.

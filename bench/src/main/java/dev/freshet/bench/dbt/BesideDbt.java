@@ -9,6 +9,7 @@ import dev.freshet.bench.peers.Checkout;
 import dev.freshet.bench.workload.JaffleShop;
 import dev.freshet.bench.workload.Lake;
 import dev.freshet.bench.workload.Workload;
+import dev.freshet.dbt.DbtProject;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -158,12 +159,8 @@ public final class BesideDbt implements Callable<Integer> {
     orders += NEW_ORDERS;
   }
 
-  /** The module {@code dbt} is a dependency at run time only. */
-  private static Chain chainOf(Path manifest, Path lake) throws ReflectiveOperationException {
-    Class<?> type = Class.forName("dev.freshet.dbt.DbtProject");
-    Object read =
-        type.getMethod("read", Path.class, String.class).invoke(null, manifest, lake.toString());
-    return (Chain) type.getMethod("chain").invoke(read);
+  private static Chain chainOf(Path manifest, Path lake) {
+    return DbtProject.read(manifest, lake.toString()).chain();
   }
 
   private static void succeed(List<RunReport> reports) {
