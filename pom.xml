@@ -46,6 +46,7 @@
     <aws.version>2.59.7</aws.version>
     <arrow.version>19.0.0</arrow.version>
     <jmh.version>1.37</jmh.version>
+    <excludedGroups>slow</excludedGroups>
     <!-- Tests are short-lived, so the optimising compiler would cost more than it saves.
          Arrow, which tests hand streams from, needs java.nio opened. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx2g --add-opens=java.base/java.nio=ALL-UNNAMED</argLine>
@@ -461,6 +462,18 @@
   </build>
 
   <profiles>
+    <!-- -Dthorough adds the tests that are tagged slow. -->
+    <profile>
+      <id>thorough</id>
+      <activation>
+        <property>
+          <name>thorough</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <!-- On unless -Dquick is given: formatter check, Error Prone, and NullAway on the source. -->
     <profile>
       <id>checks</id>

@@ -43,7 +43,7 @@ class DocsTest {
     sources.addAll(files("cli/src/main/java", ".java"));
     sources.addAll(files("dbt/src/main/java", ".java"));
     for (Path source : sources) {
-      codes.addAll(found("new Warning\\(\\s*\"([A-Z_]+)\"", Files.readString(source)));
+      codes.addAll(found("new Warning\\(\\s*\"?([A-Z_]+)\"?,", Files.readString(source)));
     }
     assertThat(found(CODE_ROW, errorsSection("Warnings")))
         .containsExactlyInAnyOrderElementsOf(codes);

@@ -12,6 +12,7 @@ import dev.freshet.bench.workload.TpchQueries;
 import dev.freshet.fixtures.TestTable;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,6 +35,7 @@ class GrowthTest {
   }
 
   @Test
+  @Tag("slow")
   void aMillionEventsOfOneKeyAreCorrectedInOneCommit() {
     TestTable source =
         TestTable.define(folder.resolve("source"), "id bigint, seq bigint, v varchar")

@@ -84,7 +84,6 @@ class ShortReadTest extends SourceAndTarget {
   @CsvSource({
     "GET .*2\\.json, after a line",
     "GET .*2\\.json, after the status",
-    "HEAD .*parquet, after the status",
     "GET .*list-type, after the headers",
     "GET .*list-type, half way",
     "GET .*checkpoint\\.parquet, half way",
@@ -109,6 +108,18 @@ class ShortReadTest extends SourceAndTarget {
     }
 
     assertThat(target.rows()).isEqualTo(source.rows());
+    assertThat(relay.hasCutAll()).isTrue();
+  }
+
+  @Test
+  void aCutAnswerAboutAFilesSizeIsAskedForAgain() throws IOException {
+    String file = S3Server.newBucket() + "/rows.csv";
+    store.create(file, new byte[7]);
+
+    try (Storage remote = Storages.open(S3Server.settings(relay.port()))) {
+      relay.cut("HEAD .*csv", 2, CUTS.get("after the status"));
+      assertThat(remote.stat(file).orElseThrow().size()).isEqualTo(7);
+    }
     assertThat(relay.hasCutAll()).isTrue();
   }
 

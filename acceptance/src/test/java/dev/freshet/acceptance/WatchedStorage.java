@@ -2,6 +2,7 @@ package dev.freshet.acceptance;
 
 import dev.freshet.Freshet;
 import dev.freshet.StorageHook;
+import dev.freshet.internal.storage.Pending;
 import dev.freshet.internal.storage.Storage;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -47,7 +48,7 @@ final class WatchedStorage {
             Storage.class.getClassLoader(),
             new Class<?>[] {Storage.class},
             (proxy, method, arguments) -> {
-              String name = method.getName();
+              String name = method.getName().replace("startPublishing", "publish");
               try {
                 if (!READS.contains(name) && !WRITES.contains(name)) {
                   return method.invoke(real, arguments);
@@ -59,6 +60,9 @@ final class WatchedStorage {
                         arguments[name.equals("publish") ? 1 : 0].toString());
                 watcher.before(operation);
                 Object result = method.invoke(real, arguments);
+                if (result instanceof Pending<?> upload) {
+                  upload.get();
+                }
                 watcher.after(operation);
                 return result;
               } catch (InvocationTargetException e) {

@@ -8,8 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 
 /** Tests in which real Spark writes or reads. They share one Spark process. */
+@Tag("slow")
 abstract class WithSpark extends SourceAndTarget {
   /** Runs statements, in which {@code $source} and {@code $target} name the tables. */
   void spark(String... statements) {

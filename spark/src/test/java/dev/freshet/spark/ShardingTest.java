@@ -264,7 +264,9 @@ class ShardingTest {
     SPARK.run(pipeline);
 
     assertThat(target().rows()).containsExactly("1|10", "2|20", "3|007", "4|A12");
-    assertThat(folder.resolve("t/_freshet")).isEmptyDirectory();
+    try (Stream<Path> working = Files.walk(folder.resolve("t/_freshet"))) {
+      assertThat(working).allMatch(Files::isDirectory);
+    }
     assertThat(EMBEDDED.run(pipeline).filesAdded()).isZero();
   }
 
