@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Freshet;
 import dev.freshet.RunReport;
+import dev.freshet.Warning;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -48,7 +49,9 @@ class StoredFormatTest {
         .isEqualTo(RunReport.Outcome.UP_TO_DATE);
     story.advance(folder, stored + 1);
     RunReport report = story.run(freshet, folder, stored + 1);
-    assertThat(report.warnings()).isEmpty();
+    assertThat(report.warnings())
+        .extracting(Warning::code)
+        .isEqualTo(story == Story.CHECKED ? List.of("ROWS_QUARANTINED") : List.of());
     assertThat(Story.rows(folder)).isEqualTo(Story.rows(twin));
     assertThat(freshet.verify(story.pipeline(folder, stored + 1)).matches()).isTrue();
   }

@@ -11,10 +11,8 @@ import dev.freshet.internal.view.RefreshCosts;
 import dev.freshet.internal.view.Tree;
 import dev.freshet.internal.view.node.ReadBudget;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Chooses between following the changes and recomputing.
@@ -70,14 +68,10 @@ public record RefreshChoice(
   }
 
   private RefreshCosts costs() {
-    Stream<DataFile> states =
-        target.progress().stream()
-            .flatMap(record -> record.states().values().stream())
-            .flatMap(List::stream);
     return new RefreshCosts(
         inputs,
         program.view().tree().root().inputs(),
         program.query().repeatedInputs(),
-        Stream.concat(target.files().stream(), states).mapToLong(DataFile::size).sum());
+        target.files().stream().mapToLong(DataFile::size).sum());
   }
 }

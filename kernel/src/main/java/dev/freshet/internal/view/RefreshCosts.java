@@ -11,10 +11,10 @@ import java.util.Set;
  * Weighs following the changes against recomputing, by sizes that the logs give. It reads no rows.
  *
  * @param repeated the inputs that the SQL reads more than once
- * @param storedBytes what a recompute reads of the target and its states, to find the differences
+ * @param targetBytes what a recompute reads of the target, to find the differences
  */
 public record RefreshCosts(
-    Inputs inputs, Set<String> used, Set<String> repeated, long storedBytes) {
+    Inputs inputs, Set<String> used, Set<String> repeated, long targetBytes) {
   /** Below this, fixed costs decide, and no input's list of files is worth loading. */
   private static final long LEAST_WEIGHED = 256 << 10;
 
@@ -24,8 +24,8 @@ public record RefreshCosts(
    */
   private static final double CHANGED_WEIGHT = 12;
 
-  /** The same for a stored byte, whose row a recompute hashes and compares. */
-  private static final double STORED_WEIGHT = 6;
+  /** The same for a byte of the target, whose row a recompute hashes and compares. */
+  private static final double TARGET_WEIGHT = 6;
 
   private static final double MOST_READ = 0.7;
   private static final double MOST_WASTED = 0.15;
@@ -33,12 +33,12 @@ public record RefreshCosts(
   /** Why a recompute is expected to be cheaper than following these changes, if it is. */
   public Optional<String> whyRecompute(Advance changes) {
     long changed = changedBytes(changes);
-    double beyondTheStored = CHANGED_WEIGHT * changed - STORED_WEIGHT * storedBytes;
-    if (changed < LEAST_WEIGHED || beyondTheStored <= 0) {
+    double beyondTheTarget = CHANGED_WEIGHT * changed - TARGET_WEIGHT * targetBytes;
+    if (changed < LEAST_WEIGHED || beyondTheTarget <= 0) {
       return Optional.empty();
     }
     long all = recomputeBytes();
-    return beyondTheStored < all - storedBytes
+    return beyondTheTarget < all - targetBytes
         ? Optional.empty()
         : Optional.of(
             "the changes come to about %s%% of the bytes that a recompute reads"
@@ -49,7 +49,7 @@ public record RefreshCosts(
   public ReadBudget budget(Advance changes) {
     return new ReadBudget(
         changedBytes(changes),
-        Math.max(LEAST_WEIGHED, (long) (MOST_READ * storedBytes)),
+        Math.max(LEAST_WEIGHED, (long) (MOST_READ * targetBytes)),
         this::recomputeBytes,
         repeated,
         MOST_READ,
@@ -57,7 +57,7 @@ public record RefreshCosts(
   }
 
   private long recomputeBytes() {
-    return storedBytes
+    return targetBytes
         + inputs.byName().keySet().stream()
             .filter(used::contains)
             .mapToLong(name -> inputs.open(name).bytes())
