@@ -16,12 +16,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * One instance makes many runs, failing ones among them, and holds no more at the end than midway.
  */
+@Tag("slow")
 class SteadinessTest {
   private static final int RUNS = Story.LONG ? 5_000 : 160;
   private static final long MEGABYTE = 1 << 20;
