@@ -2,10 +2,12 @@ package dev.freshet.acceptance.views;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.Lookup;
 import dev.freshet.Pipeline;
 import dev.freshet.Refresh;
 import dev.freshet.RunOptions;
 import dev.freshet.RunReport;
+import dev.freshet.fixtures.TestTable;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
 
@@ -69,6 +71,22 @@ class ClockTest extends Shop {
 
     assertThat(target.rows())
         .containsExactly("11|2024-01-05 00:00:00+00", "99|2024-01-07 00:00:00+00");
+  }
+
+  @Test
+  void aRowThatNothingJoinsLeavesTheWindow() {
+    TestTable holidays = TestTable.create(folder.resolve("holidays"), "day date");
+    Pipeline.Builder recent =
+        view("select o.id from (select distinct day from holidays) h right join orders o using (day)"
+                + " where day > current_date - 1 and o.id = 4")
+            .input("holidays", Lookup.delta(holidays.location()))
+            .refresh(Refresh.INCREMENTAL);
+    runAt(recent, "2024-01-05T01:00:00Z");
+    assertThat(target.rows()).containsExactly("4");
+
+    runAt(recent, "2024-01-06T01:00:00Z");
+
+    assertThat(target.rows()).isEmpty();
   }
 
   private RunReport runAt(Pipeline.Builder pipeline, String time) {

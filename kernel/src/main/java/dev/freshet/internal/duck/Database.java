@@ -51,8 +51,10 @@ public final class Database implements AutoCloseable {
                 // A scan that is taken for one row would get a loop for its ASOF join.
                 + " set global asof_loop_join_threshold = 0;"
                 // The first turns an average into a division in some plans, which moves the last
-                // digit. The second loses rows where two correlated subqueries look alike.
-                + " set global disabled_optimizers = 'aggregate_function_rewriter,common_subplan'");
+                // digit. The second loses rows where two correlated subqueries look alike. The
+                // third loses those of a summed union of outer joins to an empty table.
+                + " set global disabled_optimizers ="
+                + " 'aggregate_function_rewriter,common_subplan,projection_pullup'");
       }
       masks.register(root);
       longs.register(root);
