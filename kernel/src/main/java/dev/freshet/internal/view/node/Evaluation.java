@@ -154,8 +154,7 @@ public final class Evaluation {
   /** The rows that the restriction asks for, with the change among them, read once into a table. */
   Versions fetch(ViewNode node, Restriction wanted, Optional<RowChange> change) {
     if (change.isEmpty()) {
-      String table = session.materialize("from " + exactly(node, wanted));
-      return new Versions(table, table, change, query.mayCollate());
+      return Versions.unchanged(session.materialize("from " + exactly(node, wanted)));
     }
     String both =
         Sql.of(
@@ -180,7 +179,7 @@ public final class Evaluation {
     if (input(node.name()).rowsWithin(anyOf) > FEW_ROWS) {
       rows = session.materialize("from " + wanted.filter(session, rows, node.fields().size()));
     }
-    return new Versions(rows, rows, Optional.empty(), query.mayCollate());
+    return Versions.unchanged(rows);
   }
 
   /** At least the rows that the restriction asks for, as SQL that reads them each time. */

@@ -59,9 +59,9 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
     List<RowChange> terms = new ArrayList<>();
     Set<String> done = new HashSet<>();
     for (String start : paths.linear()) {
-      RowChange own = changes.get(start);
-      if (own != null) {
-        around(evaluation, start, own.rows(), changes)
+      if (changes.containsKey(start)) {
+        RowChange own = relevant(evaluation.session(), start, changes.get(start));
+        around(evaluation, start, own.rows(), changes, done)
             .ifPresent(others -> terms.add(term(evaluation, start, own, others, done)));
         done.add(start);
       }
@@ -75,7 +75,7 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
    * @param rows cheap to read twice
    */
   UnaryOperator<String> over(Evaluation evaluation, String start, String rows) {
-    Optional<Map<String, Versions>> others = around(evaluation, start, rows, Map.of());
+    Optional<Map<String, Versions>> others = around(evaluation, start, rows, Map.of(), Set.of());
     UnaryOperator<String> values = evaluation.valuesNow(template.scalars());
     return part ->
         others.isEmpty()
@@ -103,6 +103,18 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
           .ifPresent(change -> changes.put(name, change));
     }
     return changes;
+  }
+
+  /** Rows that fail their own conditions should not make other tables be read. */
+  private RowChange relevant(Session session, String table, RowChange change) {
+    Restriction.Part needs = paths.ownNeeds(table);
+    if (needs.filters().isEmpty()
+        || paths.from(table).isEmpty()
+        || !session.isMaterialized(change.rows())) {
+      return change;
+    }
+    String passing = Restriction.ALL.and(needs).filter(session, change.rows(), 0);
+    return new RowChange(passing, change.fields(), change.isSummed()).held(session);
   }
 
   private RowChange term(
@@ -145,14 +157,26 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
         template.fields());
   }
 
-  /** The rows of each other table that matter to some rows of one. Empty if they give no result. */
+  /**
+   * The rows of each other table that matter to some rows of one. Empty if they give no result.
+   *
+   * @param done the tables of which only the kept rows count. They are read first, since rows that
+   *     come and go together, as an order and its lines do, leave none.
+   */
   private Optional<Map<String, Versions>> around(
-      Evaluation evaluation, String start, String rows, Map<String, RowChange> changes) {
+      Evaluation evaluation,
+      String start,
+      String rows,
+      Map<String, RowChange> changes,
+      Set<String> done) {
     Session session = evaluation.session();
-    List<String> order = paths.from(start);
+    List<String> order = paths.from(start, done);
     boolean isCounted =
         !order.isEmpty() && (session.isMaterialized(rows) || changes.containsKey(start));
     long size = isCounted ? session.count(rows) : 0;
+    if (isCounted && size == 0) {
+      return Optional.empty();
+    }
     boolean isSmall =
         isCounted && session.isMaterialized(rows) && size <= MOST_ROWS_OF_A_SMALL_CHANGE;
     Map<String, String> known = new LinkedHashMap<>(Map.of(start, rows));
@@ -172,6 +196,9 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
         others.put(name, evaluation.fetchIfMany((ScanNode) child, wanted));
       } else if (isSmall || !isPlain) {
         Versions fetched = evaluation.fetch(child, wanted, change);
+        if (done.contains(name)) {
+          fetched = Versions.unchanged(session.materialize("from " + fetched.kept()));
+        }
         if (paths.linear().contains(name) && session.count(fetched.either()) == 0) {
           return Optional.empty();
         }

@@ -9,6 +9,10 @@ import java.util.Optional;
  * @param change the part of the node's change that falls among these rows
  */
 record Versions(String now, String either, Optional<RowChange> change, boolean mayCollate) {
+  static Versions unchanged(String rows) {
+    return new Versions(rows, rows, Optional.empty(), false);
+  }
+
   String before() {
     return change.map(some -> some.undoneIn(now, mayCollate)).orElse(now);
   }

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -116,6 +117,22 @@ public final class JoinPaths {
     return order.subList(1, order.size());
   }
 
+  /** The same relations, with some of them as early as they can be restricted. */
+  public List<String> from(String start, Set<String> preferred) {
+    List<String> rest = new ArrayList<>(from(start));
+    List<String> order = new ArrayList<>(List.of(start));
+    while (!rest.isEmpty()) {
+      String next =
+          rest.stream()
+              .filter(name -> preferred.contains(name) && isReached(name, order))
+              .findFirst()
+              .orElse(rest.get(0));
+      rest.remove(next);
+      order.add(next);
+    }
+    return order.subList(1, order.size());
+  }
+
   /** Whether rows of the second relation may serve to restrict the first. */
   public boolean isTied(String relation, String other) {
     return needs(relation).cases().stream().anyMatch(way -> !way.tiesTo(other).isEmpty());
@@ -199,15 +216,15 @@ public final class JoinPaths {
     for (int known = 0; known < order.size(); ) {
       known = order.size();
       List<String> before = List.copyOf(order);
-      needs.forEach(
-          (relation, its) -> {
-            if (!before.contains(relation)
-                && its.cases().stream().allMatch(way -> way.closest(before).isPresent())) {
-              order.add(relation);
-            }
-          });
+      needs.keySet().stream()
+          .filter(relation -> !before.contains(relation) && isReached(relation, before))
+          .forEach(order::add);
     }
     return order;
+  }
+
+  private boolean isReached(String relation, List<String> known) {
+    return needs(relation).cases().stream().allMatch(way -> way.closest(known).isPresent());
   }
 
   private Needs needs(String relation) {

@@ -172,7 +172,18 @@ record Needs(Way always, List<Way> cases) {
     return Terms.conjuncts(condition).stream()
         .flatMap(part -> Comparison.simplified(part).stream())
         .map(term -> new Condition(term, false))
+        .flatMap(part -> Stream.concat(Stream.of(part), sharedByArms(part.term()).stream()))
         .toList();
+  }
+
+  /** What every arm of an OR asks for holds whichever is met. */
+  private static List<Condition> sharedByArms(Term condition) {
+    if (!(condition instanceof Term.Call or) || !or.name().equals("CONJUNCTION_OR")) {
+      return List.of();
+    }
+    List<Condition> shared = new ArrayList<>(parts(or.inputs().get(0)));
+    or.inputs().stream().skip(1).forEach(arm -> shared.retainAll(parts(arm)));
+    return shared;
   }
 
   /** The conditions once for each way to meet the ORs that join this use to another. */
