@@ -1,5 +1,7 @@
 package dev.freshet.spi;
 
+import java.util.List;
+
 /**
  * Lazy access to the target or to a state, as it was before the load. The engine implements this.
  */
@@ -33,4 +35,9 @@ public interface Stored {
    * @return a materialized relation of all columns and {@link #ROW}
    */
   String read(String located);
+
+  /** As {@link #read(String)}, where only these columns and {@link #ROW} are needed. */
+  default String read(String located, List<Column> columns) {
+    return read(located);
+  }
 }

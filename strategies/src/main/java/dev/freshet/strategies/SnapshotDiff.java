@@ -1,16 +1,25 @@
 package dev.freshet.strategies;
 
 import dev.freshet.spi.Column;
+import dev.freshet.spi.ColumnType;
+import dev.freshet.spi.ColumnType.Primitive;
 import dev.freshet.spi.Contract;
 import dev.freshet.spi.Edit;
 import dev.freshet.spi.Load;
 import dev.freshet.spi.Plan;
 import dev.freshet.spi.Sql;
+import dev.freshet.spi.Stored;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Compares a whole or partial load with the stored rows, one for each key, that mirror it. */
 final class SnapshotDiff {
+  private static final Set<ColumnType> TIMES = Set.of(Primitive.TIMESTAMP, Primitive.TIMESTAMP_NTZ);
+  private static final Set<ColumnType> NUMBERS =
+      Set.of(Primitive.LONG, Primitive.INTEGER, Primitive.DATE);
+
   private final Keyed keyed;
   private final Load load;
   private final boolean byHash;
@@ -46,7 +55,7 @@ final class SnapshotDiff {
     String stored =
         Relations.where(
             load.kind() == Load.Kind.PART && !load.isRebuild()
-                ? Relations.fetch(load.target(), Relations.distinct(rows, key))
+                ? storedOfKeys(contract)
                 : load.target().all(),
             current);
     if (load.target().isEmpty()) {
@@ -97,6 +106,38 @@ final class SnapshotDiff {
       counts = Relations.union(counts, columns + ", 0 as _fr_copies from " + absent + ")");
     }
     return new Copies(key).replacing(plan, load, load.state(Copies.STATE).all(), counts);
+  }
+
+  /**
+   * The stored rows of a part's keys, which may lie all over the table. A row that was edited
+   * mostly has another time or version, and then its other columns need not be read: they are null
+   * here.
+   */
+  private String storedOfKeys(Contract contract) {
+    Stored target = load.target();
+    String keys = Relations.distinct(rows, key);
+    List<Column> stamps = stamps(TIMES).or(() -> stamps(NUMBERS)).orElse(List.of());
+    if (target.isEmpty()
+        || stamps.isEmpty()
+        || !contract.target().equals(keyed.request().output())) {
+      return Relations.fetch(target, keys);
+    }
+    String found = target.find(keys);
+    String stamped =
+        "(from %s join (select %s, _fr_row from %s) using (_fr_row))"
+            .formatted(found, Sql.names(stamps), target.read(found, stamps));
+    List<Column> known = Relations.concat(key, stamps);
+    return Relations.union(
+        target.read(Relations.matching(stamped, rows, known)),
+        Relations.lacking(stamped, rows, known));
+  }
+
+  private Optional<List<Column>> stamps(Set<ColumnType> types) {
+    return Optional.of(
+            keyed.compared().stream()
+                .filter(column -> types.contains(column.type()) && !key.contains(column))
+                .toList())
+        .filter(columns -> !columns.isEmpty());
   }
 
   /** Each distinct row of the keys, with its number of copies. */

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
@@ -26,6 +27,8 @@ import java.util.UUID;
 
 /** A POSIX file system. */
 public final class LocalStorage implements Storage {
+  private static final int MOST_LISTED_IN_TURN = 2000;
+
   @Override
   public Optional<FileInfo> stat(String file) throws IOException {
     return stat(Locations.toPath(file), file);
@@ -43,24 +46,35 @@ public final class LocalStorage implements Storage {
   @Override
   public List<FileInfo> list(String folder, String from) throws IOException {
     Path path = Locations.toPath(folder);
-    List<FileInfo> files = new ArrayList<>();
     if (!Files.isDirectory(path) && Files.isRegularFile(path.getParent())) {
-      return files;
+      return List.of();
     }
-    String prefix = Locations.of(path.resolve("_")).replaceFirst("_$", "");
-    try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {
-      for (Path entry : entries) {
-        String name = entry.getFileName().toString();
-        if (name.compareTo(from) >= 0) {
-          stat(entry, Locations.isAscii(name) ? prefix + name : Locations.of(entry))
-              .ifPresent(files::add);
-        }
-      }
+    List<Path> entries = new ArrayList<>();
+    try (DirectoryStream<Path> all =
+        Files.newDirectoryStream(
+            path, entry -> from.isEmpty() || entry.getFileName().toString().compareTo(from) >= 0)) {
+      all.forEach(entries::add);
     } catch (NoSuchFileException | NotDirectoryException e) {
       return List.of();
     }
-    files.sort(Comparator.comparing(FileInfo::location));
-    return files;
+    String prefix = Locations.of(path.resolve("_")).replaceFirst("_$", "");
+    try {
+      return (entries.size() > MOST_LISTED_IN_TURN ? entries.parallelStream() : entries.stream())
+          .flatMap(entry -> listed(entry, prefix).stream())
+          .sorted(Comparator.comparing(FileInfo::location))
+          .toList();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  private Optional<FileInfo> listed(Path entry, String prefix) {
+    String name = entry.getFileName().toString();
+    try {
+      return stat(entry, Locations.isAscii(name) ? prefix + name : Locations.of(entry));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

@@ -102,9 +102,14 @@ public final class StoredRows implements Stored {
 
   @Override
   public String read(String rows) {
+    return read(rows, columns);
+  }
+
+  @Override
+  public String read(String rows, List<Column> wanted) {
     return scans
         .session()
-        .materialize("select * from " + at(positions("select _fr_row from " + rows), columns));
+        .materialize("select * from " + at(positions("select _fr_row from " + rows), wanted));
   }
 
   public FileSet table() {

@@ -21,6 +21,8 @@ public final class Globs {
       Pattern.compile("(?i).*\\.(parquet|csv|tsv|jsonl?|ndjson)(\\.\\w+)?");
   private static final Pattern NOT_ASCII = Pattern.compile("\\P{ASCII}+");
 
+  private static final int MOST_MATCHED_IN_TURN = 2000;
+
   private Globs() {}
 
   /** At least one file, in the order of their names. */
@@ -97,12 +99,12 @@ public final class Globs {
     }
     boolean deep = rest.contains("/") || rest.contains("**");
     boolean wantsHidden = isHidden(rest);
-    return (deep ? storage.walk(folder) : storage.list(folder, ""))
-        .stream()
-            .filter(file -> matcher.matches(Path.of(nameable(file.location().substring(start)))))
-            .filter(file -> wantsHidden || !isHidden(file.location().substring(start)))
-            .sorted(Comparator.comparing(FileInfo::location))
-            .toList();
+    List<FileInfo> all = deep ? storage.walk(folder) : storage.list(folder, "");
+    return (all.size() > MOST_MATCHED_IN_TURN ? all.parallelStream() : all.stream())
+        .filter(file -> matcher.matches(Path.of(nameable(file.location().substring(start)))))
+        .filter(file -> wantsHidden || !isHidden(file.location().substring(start)))
+        .sorted(Comparator.comparing(FileInfo::location))
+        .toList();
   }
 
   /** Under a locale that is not UTF-8, only ASCII can be a {@link Path}. */

@@ -2,6 +2,8 @@ package dev.freshet.internal.input.extract.files;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.io.SerializedString;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.input.extract.convert.ExactCast;
 import dev.freshet.internal.input.extract.spec.ExtractErrors;
@@ -46,6 +48,7 @@ final class JsonShape {
   private static final int DEEPEST_STATED_LISTS = 20;
 
   private final String name;
+  private final SerializableString key;
 
   /** How many arrays and maps it lies in. */
   private final int lists;
@@ -62,6 +65,7 @@ final class JsonShape {
   JsonShape(String name, int index, int lists, @Nullable ColumnType expected) {
     this.lists = lists;
     this.name = name;
+    this.key = new SerializedString(name);
     this.expected = expected;
     this.scalars = new TextColumn(name, index, expected, this);
     if (expected != null && lists > DEEPEST_STATED_LISTS) {
@@ -81,6 +85,10 @@ final class JsonShape {
 
   String name() {
     return name;
+  }
+
+  SerializableString key() {
+    return key;
   }
 
   TextColumn scalars() {

@@ -84,21 +84,18 @@ final class JsonValues {
     long object = ++objects;
     long[] last = metAt(depth, members.size());
     int filled = 0;
-    for (String key = in.nextFieldName(); key != null; key = in.nextFieldName()) {
-      JsonShape member = shape.member(key);
-      if (member == null) {
-        Unforeseen.unless(slot == null);
-        member = shape.learn(requireName(key, shape), place);
-        last = metAt(depth, members.size());
-      }
+    for (JsonShape member = nextMember(shape, 0, slot);
+        member != null;
+        member = nextMember(shape, member.scalars().index() + 1, slot)) {
       int index = member.scalars().index();
+      last = index < last.length ? last : metAt(depth, members.size());
       JsonToken token = in.nextToken();
       boolean isNull = token == JsonToken.VALUE_NULL;
       if (Math.abs(last[index]) == object) {
         Unforeseen.unless(slot == null || !member.hasOneSpelling());
         if (!isNull && last[index] > 0) {
           throw ExtractErrors.invalid(
-              place.get() + " has the key " + ExtractErrors.shown(key) + " twice.",
+              place.get() + " has the key " + ExtractErrors.shown(in.currentName()) + " twice.",
               "Names match without regard to case. Rename one.");
         }
       }
@@ -117,6 +114,26 @@ final class JsonValues {
         filled++;
       }
     }
+  }
+
+  /** Null at the object's end. Keys mostly come in one order, and to confirm one is cheapest. */
+  private @Nullable JsonShape nextMember(JsonShape shape, int likely, @Nullable Slot slot)
+      throws IOException {
+    List<JsonShape> members = shape.members();
+    if (likely == members.size()) {
+      in.nextToken();
+    } else if (in.nextFieldName(members.get(likely).key())) {
+      return members.get(likely);
+    }
+    if (!in.hasToken(JsonToken.FIELD_NAME)) {
+      return null;
+    }
+    JsonShape member = shape.member(in.currentName());
+    if (member != null) {
+      return member;
+    }
+    Unforeseen.unless(slot == null);
+    return shape.learn(requireName(in.currentName(), shape), place);
   }
 
   /** Reads an array, or an object as a map. */
