@@ -75,7 +75,6 @@ public final class Session implements AutoCloseable {
   private final ReadMeter meter = new ReadMeter();
   private int names;
   private long bytesRead;
-  private boolean profiled;
   private volatile @Nullable Running running;
   private volatile @Nullable DoubleConsumer progress;
 
@@ -126,15 +125,23 @@ public final class Session implements AutoCloseable {
 
   /** Streams a result of BIGINT columns without nulls. The array is reused from row to row. */
   public void forEachLongs(String query, Consumer<long[]> action) {
-    stream(query, action);
-    // The driver ends a stream that fails without a word, but the statement then has no profile.
-    if (!profiled) {
-      execute("create temp table " + newName() + " as " + query);
-      throw Failures.translate(new SQLException("IO Error: a result ended early"));
+    // DuckDB computes a streamed result on one thread, and a table on all.
+    String table = materialize(query);
+    long rows = count(table);
+    if (rows <= MOST_ROWS_UNSTREAMED) {
+      forEachLongs("from " + table, rows, action);
+      return;
     }
+    // The driver ends a stream that fails without a word.
+    if (stream("from " + table, action) < rows) {
+      throw Thread.currentThread().isInterrupted()
+          ? Failures.interrupted()
+          : Failures.translate(new SQLException("IO Error: a result ended early"));
+    }
+    drop(table);
   }
 
-  /** The same for about so many rows. Few are not worth the second planning that a stream costs. */
+  /** The same for about so many rows, of which few are fetched in one statement. */
   public void forEachLongs(String query, long expected, Consumer<long[]> action) {
     if (expected > MOST_ROWS_UNSTREAMED) {
       forEachLongs(query, action);
@@ -162,11 +169,12 @@ public final class Session implements AutoCloseable {
     return bytesRead;
   }
 
-  private void stream(String query, Consumer<long[]> action) {
-    run(
+  private long stream(String query, Consumer<long[]> action) {
+    return run(
         query,
         () -> connection.prepareStatement(query),
         statement -> {
+          long rows = 0;
           try (DuckDBChunkedResult result = statement.query()) {
             long[] row = new long[(int) result.columnCount()];
             DuckDBReadableVector[] vectors = new DuckDBReadableVector[row.length];
@@ -180,10 +188,11 @@ public final class Session implements AutoCloseable {
                   row[column] = vectors[column].getLong(index);
                 }
                 action.accept(row);
+                rows++;
               }
             }
           }
-          return true;
+          return rows;
         });
   }
 
@@ -383,8 +392,7 @@ public final class Session implements AutoCloseable {
       T result = work.on((DuckDBPreparedStatement) statement);
       Matcher read =
           BYTES_READ.matcher(connection.getProfilingInformation(ProfilerPrintFormat.JSON));
-      profiled = read.find();
-      long bytes = profiled ? Long.parseLong(read.group(1)) : 0;
+      long bytes = read.find() ? Long.parseLong(read.group(1)) : 0;
       bytesRead += bytes;
       meter.count(sql, bytes);
       return result;

@@ -36,7 +36,7 @@ final class ChangeAudit {
   private static final int FIRST_COLUMNS = 3;
 
   private static final long MOST_BYTES_HELD = 16 << 20;
-  private static final long MOST_ROWS_LISTED = 10_000;
+  private static final long MOST_ROWS_LISTED = 50_000;
 
   private static final Set<String> LOST = Set.of("delete", "update_preimage");
   private static final Set<String> GAINED = Set.of("insert", "update_postimage");

@@ -34,8 +34,12 @@ record Staging(String folder, String prefix) implements AutoCloseable {
     return staging;
   }
 
-  /** Those that are there now, the empty one among them. */
+  /** Those that DuckDB has begun. */
   List<Path> files() throws IOException {
+    return all().stream().filter(file -> !file.endsWith(prefix)).toList();
+  }
+
+  private List<Path> all() throws IOException {
     try (Stream<Path> all = Files.list(Locations.toPath(folder))) {
       return all.filter(file -> file.getFileName().toString().contains(prefix)).toList();
     } catch (UncheckedIOException e) {
@@ -47,7 +51,7 @@ record Staging(String folder, String prefix) implements AutoCloseable {
   @Override
   public void close() {
     try {
-      files().forEach(Folders::delete);
+      all().forEach(Folders::delete);
     } catch (IOException e) {
       LoggerFactory.getLogger(Staging.class).warn("Could not tidy {}", folder, e);
     }
