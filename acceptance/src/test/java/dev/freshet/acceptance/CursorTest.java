@@ -8,6 +8,7 @@ import dev.freshet.Extract;
 import dev.freshet.Freshet;
 import dev.freshet.Pipeline;
 import dev.freshet.RunOptions;
+import dev.freshet.RunReport;
 import dev.freshet.Source;
 import dev.freshet.Verification;
 import java.io.IOException;
@@ -97,6 +98,26 @@ class CursorTest extends ExtractLoads {
     freshet.run(replica, RunOptions.defaults().asOf(nextDay));
     assertThat(rows("id")).containsExactly("2", "3", "4", "5");
     assertThat(freshet.status(replica).lastFullRead()).contains(nextDay);
+    assertThat(freshet.verify(replica).matches()).isTrue();
+  }
+
+  @Test
+  void aStoredRowIsReadWholeOnlyIfItsTimeIsUnchanged() throws SQLException {
+    use("sqlite", "datetime");
+    execute(
+        """
+        with recursive n(i) as (select 1 union all select i + 1 from n where i < 5000)
+        insert into people select i, hex(randomblob(200)), datetime('2024-01-01', i || ' seconds') from n""");
+    Pipeline replica = replica(Cursor.on("changed")).build();
+    long written = freshet.run(replica).bytesWritten();
+    execute("update people set v = 'moved', changed = '2024-06-01 00:00:00' where id in (1, 5000)");
+
+    RunReport moved = freshet.run(replica);
+    execute("update people set v = 'same time' where id = 1");
+    RunReport edited = freshet.run(replica);
+
+    assertThat(moved.bytesRead()).isLessThan(written / 4);
+    assertThat(List.of(moved.rowsUpdated(), edited.rowsUpdated())).containsExactly(2L, 1L);
     assertThat(freshet.verify(replica).matches()).isTrue();
   }
 

@@ -1,0 +1,68 @@
+package dev.freshet.acceptance.views;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.freshet.Lookup;
+import dev.freshet.Pipeline;
+import dev.freshet.Refresh;
+import dev.freshet.RunReport;
+import dev.freshet.fixtures.TestTable;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** What a join's change leaves unread. */
+class JoinReadsTest extends Shop {
+  @Test
+  void changedRowsThatFailTheirOwnConditionReadNoOtherTable() {
+    Pipeline.Builder view = view("from orders join lines using (id) where shop = 's1'");
+    runExactly(view);
+
+    orders.append("(3, 's2', null)");
+    assertThat(bytesOf("lines", runExactly(view))).isZero();
+
+    orders.append("(3, 's1', null)");
+    assertThat(bytesOf("lines", runExactly(view))).isPositive();
+  }
+
+  @Test
+  void aConditionInEveryArmOfAnOrCountsAsOneOfTheWhole() {
+    Pipeline.Builder view =
+        view(
+            """
+            select o.id, n from orders o, lines l
+            where (o.id = l.id and shop = 's1' and n = 1) or (o.id = l.id and shop = 's1' and n > 2)""");
+    runExactly(view);
+
+    orders.append("(3, 's2', null)");
+    assertThat(bytesOf("lines", runExactly(view))).isZero();
+
+    changeBoth();
+    runExactly(view);
+  }
+
+  @Test
+  void anOrderThatComesWithItsLinesHasTheirLookupReadOnce() {
+    TestTable sizes =
+        TestTable.create(folder.resolve("sizes"), "n int, size varchar")
+            .append("select range, md5(range::varchar) from range(5000)");
+    Pipeline view =
+        view("select id, size from orders join lines using (id) join sizes using (n)")
+            .input("sizes", Lookup.delta(sizes.location()))
+            .refresh(Refresh.INCREMENTAL)
+            .build();
+    freshet.run(view);
+    lines.append("(1, 2, 0)");
+    long once = bytesOf("sizes", freshet.run(view));
+
+    orders.append("(50, 's1', null)");
+    lines.append("(50, 2, 0)");
+    RunReport both = freshet.run(view);
+
+    assertThat(List.of(both.rowsInserted(), both.rowsDeleted())).containsExactly(1L, 0L);
+    assertThat(bytesOf("sizes", both)).isBetween(once / 2, once * 3 / 2);
+  }
+
+  private static long bytesOf(String input, RunReport report) {
+    return report.inputs().get(input).bytesRead();
+  }
+}
