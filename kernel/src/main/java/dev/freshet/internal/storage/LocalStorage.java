@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import java.io.EOFException;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -69,7 +70,8 @@ public final class LocalStorage implements Storage {
   }
 
   private Optional<FileInfo> listed(Path entry, String prefix) {
-    String name = entry.getFileName().toString();
+    String path = entry.toString();
+    String name = path.substring(path.lastIndexOf(File.separatorChar) + 1);
     try {
       return stat(entry, Locations.isAscii(name) ? prefix + name : Locations.of(entry));
     } catch (IOException e) {
