@@ -129,7 +129,7 @@ public final class Session implements AutoCloseable {
     String table = materialize(query);
     long rows = count(table);
     if (rows <= MOST_ROWS_UNSTREAMED) {
-      forEachLongs("from " + table, rows, action);
+      fetch("from " + table, action);
       return;
     }
     // The driver ends a stream that fails without a word.
@@ -145,8 +145,12 @@ public final class Session implements AutoCloseable {
   public void forEachLongs(String query, long expected, Consumer<long[]> action) {
     if (expected > MOST_ROWS_UNSTREAMED) {
       forEachLongs(query, action);
-      return;
+    } else {
+      fetch(query, action);
     }
+  }
+
+  private void fetch(String query, Consumer<long[]> action) {
     run(
         query,
         connection::createStatement,

@@ -28,8 +28,6 @@ import java.util.UUID;
 
 /** A POSIX file system. */
 public final class LocalStorage implements Storage {
-  private static final int MOST_LISTED_IN_TURN = 2000;
-
   @Override
   public Optional<FileInfo> stat(String file) throws IOException {
     return stat(Locations.toPath(file), file);
@@ -60,7 +58,7 @@ public final class LocalStorage implements Storage {
     }
     String prefix = Locations.of(path.resolve("_")).replaceFirst("_$", "");
     try {
-      return (entries.size() > MOST_LISTED_IN_TURN ? entries.parallelStream() : entries.stream())
+      return SideBySide.stream(entries)
           .flatMap(entry -> listed(entry, prefix).stream())
           .sorted(Comparator.comparing(FileInfo::location))
           .toList();

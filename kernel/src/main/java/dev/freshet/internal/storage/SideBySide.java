@@ -4,10 +4,18 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Does a few pieces of work at once, each on a thread of its own. */
 public final class SideBySide {
+  private static final int MOST_IN_TURN = 2000;
+
   private SideBySide() {}
+
+  /** A stream for light work on each item, which is parallel only if there are enough to pay. */
+  public static <T> Stream<T> stream(List<T> items) {
+    return items.size() > MOST_IN_TURN ? items.parallelStream() : items.stream();
+  }
 
   /**
    * The results, in the pieces' order. No thread outlives the call, and an interrupt reaches all.

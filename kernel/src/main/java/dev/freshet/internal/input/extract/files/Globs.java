@@ -4,6 +4,7 @@ import dev.freshet.internal.input.extract.spec.ExtractErrors;
 import dev.freshet.internal.input.extract.spec.Origin;
 import dev.freshet.internal.storage.FileInfo;
 import dev.freshet.internal.storage.Locations;
+import dev.freshet.internal.storage.SideBySide;
 import dev.freshet.internal.storage.Storage;
 import java.io.IOException;
 import java.nio.file.FileSystems;
@@ -20,8 +21,6 @@ public final class Globs {
   private static final Pattern DATA =
       Pattern.compile("(?i).*\\.(parquet|csv|tsv|jsonl?|ndjson)(\\.\\w+)?");
   private static final Pattern NOT_ASCII = Pattern.compile("\\P{ASCII}+");
-
-  private static final int MOST_MATCHED_IN_TURN = 2000;
 
   private Globs() {}
 
@@ -99,8 +98,7 @@ public final class Globs {
     }
     boolean deep = rest.contains("/") || rest.contains("**");
     boolean wantsHidden = isHidden(rest);
-    List<FileInfo> all = deep ? storage.walk(folder) : storage.list(folder, "");
-    return (all.size() > MOST_MATCHED_IN_TURN ? all.parallelStream() : all.stream())
+    return SideBySide.stream(deep ? storage.walk(folder) : storage.list(folder, ""))
         .filter(file -> matcher.matches(Path.of(nameable(file.location().substring(start)))))
         .filter(file -> wantsHidden || !isHidden(file.location().substring(start)))
         .sorted(Comparator.comparing(FileInfo::location))
