@@ -80,7 +80,7 @@ final class SparkCluster implements Cluster {
       }
       return parcels.collect().stream().map(Sealed::open).toList();
     } catch (Exception e) {
-      context.cancelJobsWithTag(tag);
+      Jobs.stop(context, tag);
       throw coded(e);
     } finally {
       context.clearCallSite();
