@@ -14,6 +14,7 @@ import dev.freshet.internal.storage.Storages;
 import dev.freshet.spi.FreshetException;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,6 +74,34 @@ class NewFilesTest extends ExtractLoads {
     run(landing(", on_changed_file: reload"));
     run(landing(""));
     assertThat(rows("id")).containsExactlyInAnyOrder("1", "22", "3");
+  }
+
+  @Test
+  void aFileThatWasReloadedUnderAnotherGlobIsNotTakenForItsFirstSelf() throws IOException {
+    Path only = dir.resolve("in/day/a.csv");
+    Pipeline narrow = yaml("source: {files: in/day/*.csv, only_new: true}");
+    file("in/day/a.csv", "id\n1\n");
+    FileTime first = Files.getLastModifiedTime(only);
+    run(narrow);
+    file("in/day/a.csv", "id\n22\n");
+    run(yaml("source: {files: in/*/*.csv, only_new: true, on_changed_file: reload}"));
+    file("in/day/a.csv", "id\n1\n");
+    Files.setLastModifiedTime(only, first);
+
+    assertThatThrownBy(() -> run(narrow)).hasMessageContainingAll("FILE_CHANGED", "a.csv");
+  }
+
+  @Test
+  void aFolderOfThousandsGivesEachFileOnce() {
+    for (int id = 0; id < 2100; id++) {
+      file("in/" + id + ".csv", "id\n" + id + "\n");
+      file("in/" + id + ".done", "");
+    }
+    assertThat(freshet.run(landing("")).rowsInserted()).isEqualTo(2100);
+    file("in/late.csv", "id\n2100\n");
+
+    assertThat(freshet.run(landing("")).rowsRead()).isOne();
+    assertThat(rows("id")).hasSize(2101).doesNotHaveDuplicates();
   }
 
   @ParameterizedTest

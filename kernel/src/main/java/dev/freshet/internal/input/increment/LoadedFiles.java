@@ -94,7 +94,7 @@ public record LoadedFiles(FileSet state) {
   /** Leaves out the files whose latest entry has their size and time, as nearly all have. */
   private List<FileInfo> notAsLoaded(Scans scans, Origin.Glob glob, List<FileInfo> listed) {
     Map<Long, Integer> byPlace = new HashMap<>(2 * listed.size());
-    String folder = folderOf(glob);
+    long folder = placeOf(0, folderOf(glob), 0);
     int length = folderLength(glob);
     for (int file = 0; file < listed.size(); file++) {
       byPlace.put(placeOf(folder, listed.get(file).location(), length), file);
@@ -121,9 +121,9 @@ public record LoadedFiles(FileSet state) {
         .toList();
   }
 
-  /** FNV-1a of the part below the folder, seeded by the folder. */
-  private static long placeOf(String folder, String location, int below) {
-    long hash = folder.hashCode();
+  /** Carries a folder's FNV-1a hash on, so that it is the whole location's under any glob. */
+  private static long placeOf(long folder, String location, int below) {
+    long hash = folder;
     for (int at = below; at < location.length(); at++) {
       hash = (hash ^ location.charAt(at)) * 0x100000001b3L;
     }
@@ -149,6 +149,7 @@ public record LoadedFiles(FileSet state) {
       Scans scans, Origin.Glob glob, List<FileInfo> files, long firstTurn) {
     int length = folderLength(glob);
     String folder = folderOf(glob);
+    long folderPlace = placeOf(0, folder, 0);
     long turn = firstTurn;
     // Text is the dearest to append, so the location is left to SQL.
     try (Appender rows = new Appender(scans.session(), Field.of(ENTRIES.columns().subList(1, 6)))) {
@@ -159,7 +160,7 @@ public record LoadedFiles(FileSet state) {
                 file.size(),
                 file.modifiedMillis(),
                 turn++,
-                placeOf(folder, file.location(), length)));
+                placeOf(folderPlace, file.location(), length)));
       }
       return "(select %s || name as location, * from %s)".formatted(Sql.text(folder), rows.table());
     }
