@@ -8,6 +8,7 @@ import dev.freshet.Pipeline;
 import dev.freshet.Refresh;
 import dev.freshet.RunReport;
 import dev.freshet.StorageHook;
+import dev.freshet.Target;
 import dev.freshet.fixtures.TestSql;
 import dev.freshet.fixtures.TestTable;
 import dev.freshet.spi.Audit;
@@ -56,6 +57,31 @@ class UpsertTest extends SourceAndTarget {
     assertThat(counts(run(pipeline))).isEqualTo("+1 ~2 -1");
     assertThat(StorageHook.statements(freshet) - before).isEqualTo(STATEMENTS);
     assertThat(target.rows()).hasSize(100).contains("0|0|3|30", "1|1|3|60", "100|1|1|20");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "['', 'it''s', null, 'NULL'][id % 4 + 1]",
+        "timestamptz '2024-01-01 10:00:00.5' + to_hours(id % 3)",
+        "['nan', '-0.0', '0', '1.5'][id % 4 + 1]::double",
+        "id % 9"
+      })
+  void manyRowsLandInThePartitionsOfAFirstLoad(String partition) {
+    createSource("(0, 'a')");
+    String sql = "select id, " + partition + " as p, id % 2 = 0 as q from source";
+    Pipeline.Builder pipeline =
+        copy().sql(sql).refresh(Refresh.INCREMENTAL).target(target().partitionBy("p", "q"));
+    run(pipeline);
+    source.append("select range, 'b' from range(1, 100002)");
+    TestTable loaded = TestTable.at(folder.resolve("loaded"));
+
+    run(pipeline);
+    run(pipeline.target(Target.delta(loaded.location()).partitionBy("p", "q")));
+
+    String byPartition = "select p, q, count(*), sum(id) from %s group by all order by all";
+    assertThat(TestSql.rows(byPartition.formatted(target.relation())))
+        .isEqualTo(TestSql.rows(byPartition.formatted(loaded.relation())));
   }
 
   @ParameterizedTest(name = "{0} new rows")

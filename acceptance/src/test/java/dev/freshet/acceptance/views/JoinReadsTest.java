@@ -9,6 +9,8 @@ import dev.freshet.RunReport;
 import dev.freshet.fixtures.TestTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a join's change leaves unread. */
 class JoinReadsTest extends Shop {
@@ -64,5 +66,26 @@ class JoinReadsTest extends Shop {
 
   private static long bytesOf(String input, RunReport report) {
     return report.inputs().get(input).bytesRead();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"minute", "hour", "day"})
+  void aCutTimeFindsItsRowsBefore1970AndAtInfinity(String unit) {
+    String times =
+        "unnest(['1969-12-31 23:59:59.999999', '1500-02-28 13:14:15', '2024-03-31 02:30:01',"
+            + " 'infinity', '-infinity', null]::timestamptz[])";
+    orders = TestTable.create(folder.resolve("events"), "t timestamptz").append("('2020-01-01')");
+    lines =
+        TestTable.create(folder.resolve("periods"), "p timestamptz")
+            .append("select date_trunc('" + unit + "', " + times + ")");
+    Pipeline.Builder joined =
+        view("select count(*) as n from orders join lines on p = date_trunc('" + unit + "', t)");
+    runExactly(joined);
+    orders.append("select " + times);
+    runExactly(joined);
+    assertThat(target.rows()).containsExactly("5");
+
+    lines.delete("true");
+    runExactly(joined);
   }
 }

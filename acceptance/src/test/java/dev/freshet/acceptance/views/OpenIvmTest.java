@@ -6,6 +6,7 @@ import dev.freshet.Chain;
 import dev.freshet.Freshet;
 import dev.freshet.Refresh;
 import dev.freshet.RunReport;
+import dev.freshet.StorageHook;
 import dev.freshet.acceptance.views.Judge.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,6 +31,8 @@ import org.junit.jupiter.api.io.TempDir;
  *   <li>{@code freshet.openivm}: the folder of a checkout of {@code ila/openivm}.
  *   <li>{@code freshet.openivm.queries}: TPC-C queries by number, such as {@code 1-100,250}.
  *   <li>{@code freshet.openivm.rounds}, 3, and {@code freshet.openivm.seed}, 1.
+ *   <li>{@code freshet.openivm.eager}: use the key index and stored groups as if the tables were
+ *       large.
  * </ul>
  *
  * <p>Each query's outcome is written to {@code target/openivm-tpcc.tsv} or {@code -tpcdi.tsv}.
@@ -45,7 +48,12 @@ class OpenIvmTest {
   @AutoClose private final Judge judge = new Judge();
 
   // The tables are tiny, so the processors do more for several views than for one.
-  @AutoClose private final Freshet freshet = Freshet.builder().threads(1).open();
+  @AutoClose private final Freshet freshet = open(Freshet.builder().threads(1));
+
+  private static Freshet open(Freshet.Builder builder) {
+    boolean isEager = Boolean.getBoolean("freshet.openivm.eager");
+    return (isEager ? StorageHook.indexAll(builder, 1000) : builder).open();
+  }
 
   @Test
   void tpccQueriesStayExact() throws IOException {

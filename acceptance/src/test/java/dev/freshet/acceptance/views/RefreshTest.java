@@ -60,6 +60,18 @@ class RefreshTest extends Shop {
   }
 
   @Test
+  void theBestGroupsAreFoundWhetherOrNotOneOfThemGoes() {
+    Pipeline.Builder best =
+        view("select id, sum(price) as s from lines group by id order by s desc, id limit 3");
+    runExactly(best);
+    lines.append("(50, 1, 100), (51, 1, 0)");
+    runExactly(best);
+    lines.delete("id in (0, 50)");
+
+    assertThat(runExactly(best).refresh()).contains(Refresh.INCREMENTAL);
+  }
+
+  @Test
   void autoRecomputesThatPartAndSaysSo() {
     runExactly(view(TOP));
     changeBoth();

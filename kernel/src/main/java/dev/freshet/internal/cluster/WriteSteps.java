@@ -144,10 +144,7 @@ final class WriteSteps {
       rows =
           shard
               .refresher()
-              .sum(
-                  rows,
-                  session.count(rows),
-                  stamped ? List.of(Load.ID, Load.TIME, Load.VERSION) : List.of());
+              .sum(rows, stamped ? List.of(Load.ID, Load.TIME, Load.VERSION) : List.of());
     }
     return new OutputChange(
         reading.kind(),

@@ -17,6 +17,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One in-memory DuckDB, shared by all sessions so that they share its limits and caches. */
 public final class Database implements AutoCloseable {
@@ -27,9 +29,11 @@ public final class Database implements AutoCloseable {
   private final DuckDBConnection root;
   private final RowMasks masks = new RowMasks();
   private final LongRows longs = new LongRows();
+  private final RepeatsFunction repeats = new RepeatsFunction();
   private final LongAdder statements = new LongAdder();
   private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService watcher;
+  private @Nullable DuckDBConnection spare;
 
   @SuppressWarnings("FutureReturnValueIgnored") // The watch ends with the executor.
   public Database(Settings settings) {
@@ -58,6 +62,7 @@ public final class Database implements AutoCloseable {
       }
       masks.register(root);
       longs.register(root);
+      repeats.register(root);
     } catch (SQLException | UnsatisfiedLinkError | ExceptionInInitializerError e) {
       throw new FreshetException(
           ErrorCode.INTERNAL,
@@ -74,8 +79,7 @@ public final class Database implements AutoCloseable {
               thread.setDaemon(true);
               return thread;
             });
-    watcher.scheduleWithFixedDelay(
-        () -> sessions.forEach(Session::watch), WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+    watcher.scheduleWithFixedDelay(this::watch, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   DuckDBConnection root() {
@@ -94,14 +98,14 @@ public final class Database implements AutoCloseable {
   /** Opens a connection with its own temporary tables, for one thread at a time. */
   public Session open() {
     try {
-      DuckDBConnection connection = root.duplicate();
-      try (Statement statement = connection.createStatement()) {
-        statement.execute(
-            "set tracked_metrics = ['io.total_bytes_read']; set profiling_coverage = 'ALL'; set enable_profiling = 'no_output'");
-      }
       Session session =
           new Session(
-              connection, masks, longs, statements, workspace.folder(UUID.randomUUID().toString()));
+              takeConnection(),
+              masks,
+              longs,
+              repeats,
+              statements,
+              workspace.folder(UUID.randomUUID().toString()));
       sessions.add(session);
       session.onClose(() -> sessions.remove(session));
       return session;
@@ -111,12 +115,50 @@ public final class Database implements AutoCloseable {
     }
   }
 
+  private synchronized DuckDBConnection takeConnection() throws SQLException {
+    DuckDBConnection connection = spare;
+    spare = null;
+    if (connection == null) {
+      connection = root.duplicate();
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(
+            "set tracked_metrics = ['io.total_bytes_read']; set profiling_coverage = 'ALL'; set enable_profiling = 'no_output'");
+      }
+    }
+    return connection;
+  }
+
+  private void watch() {
+    sessions.forEach(Session::watch);
+    if (sessions.isEmpty()) {
+      prepareSpare();
+    }
+  }
+
+  /** To set up a connection would take a twentieth of a small run. */
+  private synchronized void prepareSpare() {
+    try {
+      spare = takeConnection();
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(Database.class).debug("The next session will meet this again", e);
+    }
+  }
+
+  private synchronized void closeConnections() throws SQLException {
+    DuckDBConnection unused = spare;
+    spare = null;
+    if (unused != null) {
+      unused.close();
+    }
+    root.close();
+  }
+
   @Override
   public void close() {
     watcher.shutdownNow();
     try {
       sessions.forEach(Session::close);
-      root.close();
+      closeConnections();
     } catch (SQLException e) {
       throw Failures.translate(e);
     } finally {

@@ -2,7 +2,6 @@ package dev.freshet.internal.duck;
 
 import dev.freshet.internal.storage.Folders;
 import dev.freshet.internal.storage.Locations;
-import dev.freshet.spi.Sql;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -13,7 +12,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -67,6 +65,7 @@ public final class Session implements AutoCloseable {
   private final DuckDBConnection connection;
   private final RowMasks masks;
   private final LongRows longs;
+  private final RepeatsFunction repeats;
   private final LongAdder statements;
   private final String scratch;
   private final Map<String, OptionalLong> counts = new HashMap<>();
@@ -82,11 +81,13 @@ public final class Session implements AutoCloseable {
       DuckDBConnection connection,
       RowMasks masks,
       LongRows longs,
+      RepeatsFunction repeats,
       LongAdder statements,
       String scratch) {
     this.connection = connection;
     this.masks = masks;
     this.longs = longs;
+    this.repeats = repeats;
     this.statements = statements;
     this.scratch = scratch;
   }
@@ -247,33 +248,6 @@ public final class Session implements AutoCloseable {
     return rows;
   }
 
-  /**
-   * The same rows, which DuckDB then takes for about so many. It takes a Parquet scan with a stated
-   * schema for one row, and would plan joins the wrong way round. An empty branch that looks large
-   * corrects that.
-   *
-   * @param width the relation's number of columns
-   */
-  public static String sized(String relation, int width, long rows) {
-    // The planner cannot see through the limit, which ends the branch at its first chunk.
-    return "(from %s union all (select %s from range(%s) limit (select 0)))"
-        .formatted(relation, String.join(", ", Collections.nCopies(width, "null")), rows);
-  }
-
-  /**
-   * As {@link #sized}, for a table among several in a join. DuckDB takes the numbers of distinct
-   * values from a union's first branch, and with one for a constant every join looks like a cross
-   * product.
-   */
-  public static String sizedForJoins(String relation, List<Field> fields, long rows) {
-    String unknown =
-        Sql.each(
-            fields,
-            field -> "if(range < 0, null::%s, null) as %s".formatted(field.type(), field.quoted()));
-    return "((select %s from range(%s) limit (select 0)) union all from %s)"
-        .formatted(unknown, rows, relation);
-  }
-
   public ReadMeter meter() {
     return meter;
   }
@@ -305,6 +279,11 @@ public final class Session implements AutoCloseable {
     long id = longs.add(new LongRows.Source(columns, count, rows));
     onClose(() -> longs.remove(id));
     return LongRows.FUNCTION + "(" + id + ")";
+  }
+
+  /** For one statement. */
+  public Repeats newRepeats() {
+    return repeats.start(this::onClose);
   }
 
   /** A new, empty local folder that goes with the session. */

@@ -10,6 +10,7 @@ import dev.freshet.internal.input.increment.LoadedFiles;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.scan.Input;
 import dev.freshet.internal.table.scan.Scans;
+import dev.freshet.internal.table.scan.Scatter;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
@@ -72,6 +74,14 @@ public record Inputs(Scans scans, Map<String, PinnedInput> byName) {
   /** The same inputs, with only the columns that the SQL uses of each. */
   public Inputs using(Function<String, List<Field>> used) {
     return new Inputs(scans, each((name, input) -> input.using(used.apply(name))));
+  }
+
+  /** Whether a table's rows that agree in some columns can be found only by reading most of it. */
+  public boolean isScattered(String name, Set<String> columns) {
+    return get(name) instanceof PinnedTable table
+        && (!scans.index().limits().weighs()
+            || columns.stream()
+                .allMatch(column -> Scatter.isWide(table.snapshot().files(), column)));
   }
 
   /** An input's rows, to be read whole or in part. */

@@ -59,7 +59,8 @@ record Loading(
       Optional<Planner.Planned> plan,
       Optional<Quarantine.Sorted> sorted) {}
 
-  static Loading of(Stages stages, Bound bound, Step step, TargetState target) {
+  static Loading of(Stages stages, Bound admitted, Step step, TargetState target) {
+    Bound bound = admitted.fittedTo(step, stages.goal(), target);
     return new Loading(
         stages,
         bound,

@@ -63,7 +63,7 @@ record Run(
     Bound bound = stages.admit(program, inputs, target);
     Step step = advance(bound, target);
     if (!step.hasRows()) {
-      return commitWithoutRows(target, bound, step);
+      return commitWithoutRows(target, bound.fittedTo(step, goal, target), step);
     }
     try {
       return write(bound, step, target);
@@ -94,7 +94,8 @@ record Run(
   private boolean write(Bound bound, Step step, TargetState target) {
     Staged staged = stage(bound, step, target);
     Judged judged = judge(staged);
-    return commit(target, bound, staged.loading().step(), staged.files(), judged);
+    Loading done = staged.loading();
+    return commit(target, done.bound(), done.step(), staged.files(), judged);
   }
 
   /** The step that leaves out the commits which caused a failure, if the user has asked for it. */

@@ -1,6 +1,7 @@
 package dev.freshet.internal.run;
 
 import dev.freshet.Pipeline;
+import dev.freshet.Refresh;
 import dev.freshet.RunReport.Mode;
 import dev.freshet.Target;
 import dev.freshet.internal.cluster.Cluster;
@@ -71,6 +72,16 @@ final class Stages implements AutoCloseable {
       Docket docket) {
     RefreshChoice choice(TargetState target) {
       return new RefreshChoice(program, inputs, target, mustRecord);
+    }
+
+    /** The same, without the groups of inputs that this step neither has nor should fill. */
+    Bound fittedTo(Step step, Goal goal, TargetState target) {
+      boolean keepsGroups =
+          step.startsOver(goal)
+              ? step.mode() != Mode.CHANGES || RefreshChoice.isToStoreGroups(step.advance())
+              : !choice(target).lacksGroups();
+      Program fitted = keepsGroups ? program : program.withoutGroups(inputs.scans().session());
+      return new Bound(inputs, fitted, signature, ownership, shape, mustRecord, sieve, docket);
     }
   }
 
@@ -145,6 +156,10 @@ final class Stages implements AutoCloseable {
   /** The call's time. */
   Instant time() {
     return extractTime;
+  }
+
+  Goal goal() {
+    return goal;
   }
 
   Engine engine() {
@@ -254,7 +269,12 @@ final class Stages implements AutoCloseable {
         engine.plugins().strategyOf(which),
         target.shaped().map(Snapshot::metadata),
         inputs.sourceIncrement().isPart()
-            || (which.source().isPartial() && !which.source().loadsOnlyNewFiles()));
+            || (which.source().isPartial() && !which.source().loadsOnlyNewFiles()),
+        // A cluster's tasks keep no state.
+        key ->
+            cluster.isEmpty()
+                && which.refresh() != Refresh.FULL
+                && inputs.isScattered(key.input(), key.columns()));
   }
 
   /** Checks that the program may build on the target, and works out the target's new shape. */

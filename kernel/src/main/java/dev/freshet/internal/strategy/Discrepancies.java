@@ -104,7 +104,6 @@ public record Discrepancies(
             session,
             "(select *, 1 as _fr_count from %s union all select %s, -1 from (%s))"
                 .formatted(expected, names, audit.actual()),
-            expectedRows,
             load.program().equality(compared),
             List.of());
     FloatSums.Differences found =

@@ -16,6 +16,7 @@ import dev.freshet.internal.view.ClockReading;
 import dev.freshet.internal.view.StoredOutput;
 import dev.freshet.internal.view.Tree;
 import dev.freshet.internal.view.View;
+import dev.freshet.internal.view.rule.JoinKey;
 import dev.freshet.internal.view.rule.TreeOptions;
 import dev.freshet.spi.Binding;
 import dev.freshet.spi.Column;
@@ -34,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /** A pipeline bound to its inputs, its strategy and the types that its target stores. */
 public record Program(
@@ -50,17 +52,24 @@ public record Program(
       Analysis analysis,
       Strategy strategy,
       Optional<Metadata> target) {
-    return bind(session, pipeline, analysis, strategy, target, pipeline.source().isPartial());
+    return bind(
+        session, pipeline, analysis, strategy, target, pipeline.source().isPartial(), key -> false);
   }
 
-  /** As above, for a load that lacks rows which were not deleted, or for one that does not. */
+  /**
+   * As above.
+   *
+   * @param isPart whether the load lacks rows which were not deleted
+   * @param isWorthGrouping whether to store an input in groups by a key, where the SQL allows it
+   */
   public static Program bind(
       Session session,
       Pipeline pipeline,
       Analysis analysis,
       Strategy strategy,
       Optional<Metadata> target,
-      boolean isPart) {
+      boolean isPart,
+      Predicate<JoinKey> isWorthGrouping) {
     Query query = analysis.query();
     StoredOutput output = StoredOutput.of(query, target, pipeline);
     Set<String> ignored =
@@ -96,7 +105,12 @@ public record Program(
             contract.has(Trait.ROWS_BY_HASH),
             isPart);
     Tree tree =
-        treeFor(session, analysis, new Keeping(pipeline, request.origin(), contract), stateless);
+        treeFor(
+            session,
+            analysis,
+            new Keeping(pipeline, request.origin(), contract),
+            stateless,
+            isWorthGrouping);
     rules.check(tree, clock);
     return new Program(
         pipeline, new View(analysis, tree, clock, output, demand), request, binding, contract);
@@ -104,7 +118,11 @@ public record Program(
 
   /** A tree that keeps no state wherever no run would use it. */
   private static Tree treeFor(
-      Session session, Analysis analysis, Keeping keeping, TreeOptions stateless) {
+      Session session,
+      Analysis analysis,
+      Keeping keeping,
+      TreeOptions stateless,
+      Predicate<JoinKey> isWorthGrouping) {
     if (!keeping.retracts()) {
       return analysis.tree(session, stateless);
     }
@@ -113,9 +131,18 @@ public record Program(
         .filter(name -> !name.equals(Inputs.SOURCE) && !keeping.following().restates(name))
         .forEach(unfollowed::add);
     Tree tree = analysis.tree(session, new TreeOptions(true, unfollowed, stateless.ignored()));
-    return keeping.recomputesTheSame() && tree.isAlwaysCostly()
-        ? analysis.tree(session, stateless)
-        : tree;
+    if (keeping.recomputesTheSame() && tree.isAlwaysCostly()) {
+      return analysis.tree(session, stateless);
+    }
+    Set<JoinKey> grouped = tree.groupable().stream().filter(isWorthGrouping).collect(toSet());
+    return analysis.tree(session, tree.options().groupedBy(grouped));
+  }
+
+  /** The same, with no input stored in groups. */
+  public Program withoutGroups(Session session) {
+    Tree plain = view.analysis().tree(session, view.tree().options().groupedBy(Set.of()));
+    View other = new View(view.analysis(), plain, view.clock(), view.output(), view.demand());
+    return new Program(pipeline, other, request, binding, contract);
   }
 
   public Query query() {

@@ -9,8 +9,12 @@ import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.target.TargetState;
 import dev.freshet.internal.view.RefreshCosts;
 import dev.freshet.internal.view.Tree;
+import dev.freshet.internal.view.node.BetterRecomputed;
 import dev.freshet.internal.view.node.ReadBudget;
+import dev.freshet.internal.view.rule.JoinKey;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -21,6 +25,24 @@ import java.util.Set;
  */
 public record RefreshChoice(
     Program program, Inputs inputs, TargetState target, boolean isAccepted) {
+  private static final String TO_STORE_GROUPS =
+      "it now stores an input in groups, which makes the next small changes cheap";
+
+  /** Any other recompute leaves the groups out, since the next run may well be one too. */
+  public static boolean isToStoreGroups(Advance advance) {
+    return advance instanceof Advance.Resync whole && whole.reason().equals(TO_STORE_GROUPS);
+  }
+
+  /** Whether the SQL would gain by an input in groups, and the target does not have them. */
+  public boolean lacksGroups() {
+    Tree tree = program.view().tree();
+    return !tree.options().grouped().isEmpty()
+        && new ViewStates(inputs.scans(), target.location(), target.recorded().states())
+                .kept(tree)
+                .size()
+            < tree.stored().size();
+  }
+
   /** Whether a recompute would leave the same rows. */
   public boolean isFree() {
     return program.keeping().recomputesTheSame() && !departs();
@@ -53,7 +75,28 @@ public record RefreshChoice(
         .tree()
         .obstacleTo(changed)
         .map(Tree.Obstacle::clause)
-        .or(() -> costs().whyRecompute(changes));
+        .or(() -> costs().whyRecompute(changes))
+        .or(() -> byScatteredKeys(changes));
+  }
+
+  /** Without its groups, or where it is read a second time, such an input is scanned anyway. */
+  private Optional<String> byScatteredKeys(Advance changes) {
+    List<String> scattered =
+        program.view().tree().options().grouped().stream()
+            .map(JoinKey::input)
+            .filter(changes.byInput()::containsKey)
+            .toList();
+    if (scattered.isEmpty() || !inputs.scans().index().limits().weighs()) {
+      return Optional.empty();
+    }
+    if (costs().isSlight(changes)) {
+      return Optional.of(TO_STORE_GROUPS).filter(any -> lacksGroups());
+    }
+    return Optional.of(BetterRecomputed.SCATTERED)
+        .filter(
+            any ->
+                lacksGroups()
+                    || !Collections.disjoint(scattered, program.query().repeatedInputs()));
   }
 
   /** What following these changes may read. */

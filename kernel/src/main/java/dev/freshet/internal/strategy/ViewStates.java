@@ -57,6 +57,11 @@ public record ViewStates(Scans scans, String table, Map<String, List<DataFile>> 
       }
 
       @Override
+      public long estimatedRows() {
+        return stored.table().liveRows().orElse(0);
+      }
+
+      @Override
       public String within(List<Bounds> anyOf) {
         Optional<KeyedRead> keyed = KeyedRead.of(scans, stored.table(), anyOf);
         if (keyed.isPresent()) {

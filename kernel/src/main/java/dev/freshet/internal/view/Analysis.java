@@ -7,7 +7,6 @@ import dev.freshet.internal.sql.Query;
 import dev.freshet.internal.table.Cache;
 import dev.freshet.internal.view.prune.Symptom;
 import dev.freshet.internal.view.prune.Symptoms;
-import dev.freshet.internal.view.rule.TreeBuilder;
 import dev.freshet.internal.view.rule.TreeOptions;
 import java.util.List;
 import java.util.Map;
@@ -64,8 +63,7 @@ public final class Analysis {
   }
 
   public Tree tree(Session session, TreeOptions options) {
-    return trees.computeIfAbsent(
-        options, key -> Tree.of(TreeBuilder.build(session, query, options), options));
+    return trees.computeIfAbsent(options, key -> Tree.of(session, query, options));
   }
 
   /** What its inputs must show for it to give any row, if that is known. */

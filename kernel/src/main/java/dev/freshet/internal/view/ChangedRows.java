@@ -71,7 +71,7 @@ public record ChangedRows(RowChange change, long read) {
     }
     Equality same =
         Equality.ofBytes(fields, false).and(keepsCommitsApart ? List.of(Load.VERSION) : List.of());
-    String summed = SignedRows.materializeSum(session, rows, read, same, List.of());
+    String summed = SignedRows.materializeSum(session, rows, same, List.of());
     return new ChangedRows(new RowChange(summed, fields, true), read);
   }
 

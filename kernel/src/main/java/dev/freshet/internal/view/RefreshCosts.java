@@ -27,6 +27,7 @@ public record RefreshCosts(
   /** The same for a byte of the target, whose row a recompute hashes and compares. */
   private static final double TARGET_WEIGHT = 6;
 
+  private static final long SLIGHT_IS_ONE_IN = 1000;
   private static final double MOST_READ = 0.7;
   private static final double MOST_WASTED = 0.15;
 
@@ -43,6 +44,11 @@ public record RefreshCosts(
         : Optional.of(
             "the changes come to about %s%% of the bytes that a recompute reads"
                 .formatted(Math.round(100.0 * changed / Math.max(1, all))));
+  }
+
+  /** Whether the changes are next to nothing beside what a recompute reads. */
+  public boolean isSlight(Advance changes) {
+    return SLIGHT_IS_ONE_IN * changedBytes(changes) <= recomputeBytes();
   }
 
   /** What a step may read before a recompute is the better way. */

@@ -145,16 +145,12 @@ public final class Refresher {
   }
 
   /** Sums signed output rows over the compared columns and any others given, into a table. */
-  public String sum(String signed, long expected, List<String> alsoBy) {
+  public String sum(String signed, List<String> alsoBy) {
     List<Column> compared = view.demand().compared();
     List<Column> ignored =
         view.output().columns().stream().filter(column -> !compared.contains(column)).toList();
     return SignedRows.materializeSum(
-        session,
-        signed,
-        expected,
-        view.demand().equality(compared).and(alsoBy),
-        SignedRows.quoted(ignored));
+        session, signed, view.demand().equality(compared).and(alsoBy), SignedRows.quoted(ignored));
   }
 
   private OutputChange whole(Scope scope, Stamp stamp) {
@@ -204,7 +200,7 @@ public final class Refresher {
     }
     String signed = signed(step);
     long rowsRead = rowsRead(read) + step.rowsRead();
-    String net = sum(signed, rowsRead + step.rowsRead(), List.of());
+    String net = sum(signed, List.of());
     return new OutputChange(
         Load.Kind.CHANGES,
         "(select *, " + stamp.columns() + " from " + net + ")",
@@ -229,7 +225,7 @@ public final class Refresher {
       rowsRead += step.rowsRead();
     }
     addCommits(list, source, now, loads);
-    return summed(Load.Kind.CHANGES, list, loads, rowsRead, rowsRead);
+    return summed(Load.Kind.CHANGES, list, loads, rowsRead);
   }
 
   /** A whole load as the retained commits, after the rows from before them. */
@@ -239,7 +235,7 @@ public final class Refresher {
         "(select *, 1::bigint as _fr_count from " + all(sourceAt(newest, source, -1)) + ")",
         loads.earlier().get(0));
     addCommits(list, source, newest, loads);
-    return summed(Load.Kind.WHOLE, list, loads, Long.MAX_VALUE, source.read());
+    return summed(Load.Kind.WHOLE, list, loads, source.read());
   }
 
   /** Linear SQL takes each commit by itself. Any other is taken through them one by one. */
@@ -265,9 +261,8 @@ public final class Refresher {
     }
   }
 
-  private OutputChange summed(
-      Load.Kind kind, LoadList list, Loads loads, long expected, long rowsRead) {
-    String net = sum(list.union(), expected, List.of(Load.ID, Load.TIME, Load.VERSION));
+  private OutputChange summed(Load.Kind kind, LoadList list, Loads loads, long rowsRead) {
+    String net = sum(list.union(), List.of(Load.ID, Load.TIME, Load.VERSION));
     return new OutputChange(
         kind, net, loads.newest(), Scope.ALL, OptionalLong.of(session.count(net)), rowsRead);
   }

@@ -2,11 +2,15 @@ package dev.freshet.internal.view;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.sql.Placeholders;
+import dev.freshet.internal.sql.Query;
 import dev.freshet.internal.view.node.JoinNode;
 import dev.freshet.internal.view.node.ScanNode;
 import dev.freshet.internal.view.node.ViewNode;
 import dev.freshet.internal.view.node.WholeNode;
+import dev.freshet.internal.view.rule.JoinKey;
+import dev.freshet.internal.view.rule.TreeBuilder;
 import dev.freshet.internal.view.rule.TreeOptions;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,8 +24,10 @@ import java.util.Set;
  * A query as nodes. Immutable.
  *
  * @param nodes each once, with children before their parents
+ * @param groupable the keys that its options could have inputs grouped by
  */
-public record Tree(ViewNode root, List<ViewNode> nodes, TreeOptions options) {
+public record Tree(
+    ViewNode root, List<ViewNode> nodes, TreeOptions options, Set<JoinKey> groupable) {
   /**
    * A part that reads all of an input on every change.
    *
@@ -40,10 +46,12 @@ public record Tree(ViewNode root, List<ViewNode> nodes, TreeOptions options) {
     }
   }
 
-  static Tree of(ViewNode root, TreeOptions options) {
+  static Tree of(Session session, Query query, TreeOptions options) {
+    Set<JoinKey> groupable = new HashSet<>();
+    ViewNode root = TreeBuilder.build(session, query, options, groupable::add);
     Set<ViewNode> nodes = new LinkedHashSet<>();
     collect(root, nodes);
-    return new Tree(root, List.copyOf(nodes), options);
+    return new Tree(root, List.copyOf(nodes), options, Set.copyOf(groupable));
   }
 
   private static void collect(ViewNode node, Set<ViewNode> found) {

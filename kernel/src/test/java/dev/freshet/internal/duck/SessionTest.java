@@ -71,7 +71,7 @@ class SessionTest {
     String sought = SESSION.materialize("select range * 7 as id from range(5000)");
     String join =
         "from "
-            + Session.sized(scan, 1, 10 * SESSION.count(sought))
+            + Sizes.sized(scan, 1, 10 * SESSION.count(sought))
             + " join "
             + sought
             + " using (id)";

@@ -1,5 +1,6 @@
 package dev.freshet.internal.input.changes;
 
+import dev.freshet.internal.duck.Repeats;
 import dev.freshet.internal.duck.Row;
 import dev.freshet.internal.table.Commit;
 import dev.freshet.internal.table.DataFile;
@@ -36,7 +37,6 @@ final class ChangeAudit {
   private static final int FIRST_COLUMNS = 3;
 
   private static final long MOST_BYTES_HELD = 16 << 20;
-  private static final long MOST_ROWS_LISTED = 50_000;
 
   private static final Set<String> LOST = Set.of("delete", "update_preimage");
   private static final Set<String> GAINED = Set.of("insert", "update_postimage");
@@ -180,9 +180,8 @@ final class ChangeAudit {
   /** By version. Empty if the files cannot be read by the newest schema. */
   private Map<Long, List<Listed>> list(
       List<Commit> commits, List<SchemaField> fields, boolean isFirstRead) {
-    Map<Long, List<Listed>> listed = new HashMap<>();
     if (commits.isEmpty()) {
-      return listed;
+      return Map.of();
     }
     List<Column> columns = fields.stream().map(SchemaField::column).toList();
     List<SchemaField> bounded =
@@ -199,36 +198,49 @@ final class ChangeAudit {
         isFirstRead
             && !used.isEmpty()
             && changes.stream().mapToLong(CommitChange::bytes).sum() <= MOST_BYTES_HELD;
-    String hash = columns.isEmpty() ? "0" : "hash(" + Sql.names(columns) + ")";
-    List<String> measures = new ArrayList<>(List.of("count(*)"));
+    String hash =
+        "hash(_fr_version, _change_type%s)"
+            .formatted(columns.isEmpty() ? "" : ", " + Sql.names(columns));
     try {
       ChangeRows files = new ChangeRows(scans, table);
       String rows = holds ? files.hold(changes, used, columns) : files.stated(changes, columns);
-      // A list cannot spill, but it is far cheaper to set up.
-      boolean isFew = holds && scans.session().count(rows) <= MOST_ROWS_LISTED;
-      measures.add((isFew ? "list_unique(list(%s))" : "count(distinct %s)").formatted(hash));
-      bounded.forEach(
-          field -> measures.add("min(%1$s), max(%1$s)".formatted(field.column().quoted())));
-      scans
-          .session()
-          .forEach(
-              Sql.of("select _fr_version, _change_type, {measures} from {rows} group by 1, 2")
-                  .with("measures", String.join(", ", measures))
-                  .with("rows", rows)
-                  .build(),
-              row ->
-                  listed
-                      .computeIfAbsent(row.number(0), version -> new ArrayList<>())
-                      .add(listed(row, bounded)));
-      return listed;
+      Repeats repeats = scans.session().newRepeats();
+      Map<Long, List<Listed>> hoped =
+          measure(rows, "count(*) + max(" + repeats.noting(hash) + ")", bounded);
+      long count = hoped.values().stream().flatMap(List::stream).mapToLong(Listed::rows).sum();
+      return repeats.among(count).filter(again -> again.length == 0).isPresent()
+          ? hoped
+          : measure(rows, "count(distinct " + hash + ")", bounded);
     } catch (FreshetException e) {
       // The fault may lie in a column that the pipeline does not read.
       if (Set.of(ErrorCode.SQL_FAILED, ErrorCode.UNSUPPORTED_FEATURE, ErrorCode.UNSUPPORTED_TYPE)
           .contains(e.code())) {
-        return new HashMap<>();
+        return Map.of();
       }
       throw e;
     }
+  }
+
+  /**
+   * @param distinct SQL for the number of different rows
+   */
+  private Map<Long, List<Listed>> measure(String rows, String distinct, List<SchemaField> bounded) {
+    List<String> measures = new ArrayList<>(List.of("count(*)", distinct));
+    bounded.forEach(
+        field -> measures.add("min(%1$s), max(%1$s)".formatted(field.column().quoted())));
+    Map<Long, List<Listed>> listed = new HashMap<>();
+    scans
+        .session()
+        .forEach(
+            Sql.of("select _fr_version, _change_type, {measures} from {rows} group by 1, 2")
+                .with("measures", String.join(", ", measures))
+                .with("rows", rows)
+                .build(),
+            row ->
+                listed
+                    .computeIfAbsent(row.number(0), version -> new ArrayList<>())
+                    .add(listed(row, bounded)));
+    return listed;
   }
 
   private static Listed listed(Row row, List<SchemaField> bounded) {

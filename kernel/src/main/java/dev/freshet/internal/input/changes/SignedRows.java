@@ -4,11 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.internal.duck.Equality;
 import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.duck.Repeats;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Arithmetic on rows that carry {@link Load#COUNT}. */
@@ -44,41 +47,71 @@ public final class SignedRows {
   }
 
   /**
-   * As {@link #sum}, into a table. Among many rows few are equal, and grouping wide rows is dear,
-   * so only those that share a hash are grouped.
+   * As {@link #sum}, into a table. Mostly no rows are equal, and grouping is dear, so their hashes
+   * are looked at first.
+   *
+   * @param rows if this is a table, it may be the result, or be dropped
    */
   public static String materializeSum(
-      Session session, String rows, long expected, Equality equality, List<String> carried) {
-    List<String> compared = equality.columns();
-    if (expected <= MOST_GROUPED_OUTRIGHT || compared.isEmpty()) {
+      Session session, String rows, Equality equality, List<String> carried) {
+    if (equality.columns().isEmpty()) {
       return session.materialize(sum(rows, equality, carried));
     }
     String columns =
-        Stream.concat(compared.stream(), carried.stream()).collect(joining(", ")) + ", _fr_count";
-    String all =
-        session.isMaterialized(rows)
-            ? rows
-            : session.materialize("select " + columns + " from " + rows);
+        Stream.concat(equality.columns().stream(), carried.stream()).collect(joining(", "));
     String hash = "hash(" + String.join(", ", equality.hashed()) + ")";
-    String shared =
-        session.materialize(
-            "select " + hash + " as _fr_hash from " + all + " group by 1 having count(*) > 1");
+    Repeats repeats = session.newRepeats();
+    String all = rows;
+    if (session.isMaterialized(rows)) {
+      session.rows("select max(" + repeats.noting(hash) + ") from " + rows);
+    } else {
+      all =
+          session.materialize(
+              "select %s, _fr_count + %s as _fr_count from %s"
+                  .formatted(columns, repeats.noting(hash), rows));
+    }
+    long count = session.count(all);
+    Optional<long[]> again = repeats.among(count);
+    if (again.filter(hashes -> hashes.length == 0).isPresent()) {
+      return all;
+    }
+    if (count <= MOST_GROUPED_OUTRIGHT) {
+      return session.materialize(sum(all, equality, carried));
+    }
+    String shared = sharedHashes(session, all, hash, again);
     if (session.count(shared) == 0) {
       return all;
     }
-    String match = " join " + shared + " on _fr_hash = " + hash;
+    String match = " join " + shared + " on _fr_hash = " + Repeats.asFound(hash);
     String summed =
         session.materialize(
-            "select "
-                + columns
-                + " from "
-                + all
-                + " anti"
-                + match
-                + " union all "
-                + sum("(select * from " + all + " semi" + match + ")", equality, carried));
+            Sql.of("select {columns}, _fr_count from {all} anti{match} union all {summed}")
+                .with("columns", columns)
+                .with("all", all)
+                .with("match", match)
+                .with("summed", sum("(from " + all + " semi" + match + ")", equality, carried))
+                .build());
     session.drop(all);
     return summed;
+  }
+
+  /** A table of the hashes that several rows have. */
+  private static String sharedHashes(
+      Session session, String rows, String hash, Optional<long[]> known) {
+    return session.materialize(
+        known
+            .map(
+                hashes ->
+                    "from "
+                        + session.relationOf(
+                            List.of("_fr_hash"),
+                            hashes.length,
+                            () ->
+                                LongStream.of(hashes).mapToObj(one -> new long[] {one}).iterator()))
+            .orElseGet(
+                () ->
+                    "select %s as _fr_hash from %s group by 1 having count(*) > 1"
+                        .formatted(Repeats.asFound(hash), rows)));
   }
 
   /**

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.duck.Sizes;
 import dev.freshet.internal.duck.Types;
 import dev.freshet.internal.input.InputChange;
 import dev.freshet.internal.table.scan.Bounds;
@@ -171,7 +172,7 @@ final class Screening {
     String near = input.within(List.of(Bounds.of(session, sought, equal)));
     return "(from %s semi join %s using (%s))"
         .formatted(
-            Session.sized(near, input.fields().size(), MANY_ROWS),
+            Sizes.sized(near, input.fields().size(), MANY_ROWS),
             sought,
             Sql.each(keys, Field::quoted));
   }

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -104,8 +105,9 @@ public final class IndexAccess {
   }
 
   /** Those at the start that fit on the heap together. */
-  public Set<SegmentKey> fitOnHeap(List<SegmentKey> keys) {
-    return fitting(keys, index.heapBytes);
+  public Predicate<SegmentKey> fitOnHeap(List<SegmentKey> keys) {
+    long bytes = keys.stream().mapToLong(key -> Segment.bytesFor(key.rows())).sum();
+    return bytes <= index.heapBytes ? key -> true : fitting(keys, index.heapBytes)::contains;
   }
 
   /** Those of these missing segments for which there is room on the disk. */

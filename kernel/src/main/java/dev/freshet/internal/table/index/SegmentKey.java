@@ -40,6 +40,12 @@ public record SegmentKey(
         rows);
   }
 
+  /** Thousands are looked up in a run, and these texts remember their hashes. */
+  @Override
+  public int hashCode() {
+    return 31 * (31 * (31 * path.hashCode() + signature.hashCode()) + table.hashCode()) + first;
+  }
+
   /** The name of its file, whose start tells without a read whether it is still of use. */
   String name() {
     return String.join("-", tag(salt), tag(salt + table), tag(salt + path), digest(whole()));

@@ -1,5 +1,6 @@
 package dev.freshet.internal.table.index;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -16,23 +17,25 @@ public final class Sought {
     void found(Print print, int row);
   }
 
-  private final List<Print> prints;
+  private final List<Print> prints = new ArrayList<>();
   private final long[] filter;
   private final int[] heads;
   private final int[] next;
 
-  public Sought(List<Print> prints) {
-    this.prints = prints;
-    heads = new int[Math.max(LEAST_BUCKETS, Integer.highestOneBit(prints.size()))];
+  /** Of equal fingerprints, the first stands for all. */
+  public Sought(List<Print> given) {
+    heads = new int[Math.max(LEAST_BUCKETS, Integer.highestOneBit(given.size()))];
     filter = new long[heads.length];
-    next = new int[prints.size()];
+    next = new int[given.size()];
     Arrays.fill(heads, END);
-    for (int place = 0; place < next.length; place++) {
-      long high = prints.get(place).high();
-      int bucket = bucket(high);
-      filter[bucket] |= bits(high);
-      next[place] = heads[bucket];
-      heads[bucket] = place;
+    for (Print print : given) {
+      if (placeOf(print.high(), print.low()) == END) {
+        int bucket = bucket(print.high());
+        filter[bucket] |= bits(print.high());
+        next[prints.size()] = heads[bucket];
+        heads[bucket] = prints.size();
+        prints.add(print);
+      }
     }
   }
 
@@ -47,12 +50,18 @@ public final class Sought {
   }
 
   void match(long high, int low, int row, Hit hit) {
-    for (int place = heads[bucket(high)]; place != END; place = next[place]) {
-      Print print = prints.get(place);
-      if (print.high() == high && print.low() == low) {
-        hit.found(print, row);
-      }
+    int place = placeOf(high, low);
+    if (place != END) {
+      hit.found(prints.get(place), row);
     }
+  }
+
+  private int placeOf(long high, int low) {
+    int place = heads[bucket(high)];
+    while (place != END && (prints.get(place).high() != high || prints.get(place).low() != low)) {
+      place = next[place];
+    }
+    return place;
   }
 
   private int bucket(long high) {

@@ -20,6 +20,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -206,54 +207,40 @@ public final class Bounds implements Serializable {
         .orElse(null);
   }
 
-  /**
-   * Many rows are summed up as ranges: one for each bucket of numbers, or each beginning of a text.
-   */
+  /** Many rows are summed up as ranges: one for each bucket of numbers, and one for many texts. */
   private static Bounds summarized(Session session, String ends, List<Bound> bounds) {
-    Row spans =
-        session
-            .rows(
-                "select "
-                    + IntStream.range(0, bounds.size())
-                        .mapToObj(
-                            i ->
-                                "min(l"
-                                    + i
-                                    + "), max(l"
-                                    + i
-                                    + "), approx_count_distinct(l"
-                                    + i
-                                    + ")")
-                        .collect(joining(", "))
-                    + " from "
-                    + ends)
-            .get(0);
+    String measures =
+        IntStream.range(0, bounds.size())
+            .mapToObj(
+                i ->
+                    "min(l%1$s), max(l%1$s), approx_count_distinct(l%1$s), count(l%1$s) < count(*)"
+                        .formatted(i))
+            .collect(joining(", "));
+    Row spans = session.rows("select " + measures + " from " + ends).get(0);
     List<ValueSet> sets = new ArrayList<>();
     for (int i = 0; i < bounds.size(); i++) {
+      Bound bound = bounds.get(i);
+      int at = 4 * i;
       String bucket = "l" + i;
-      String high = (width(bounds.get(i)) == 1 ? "l" : "h") + i;
-      if (spans.number(3 * i + 2) > BUCKETS) {
-        bucket =
-            spans.get(3 * i) instanceof Long least
-                ? bucket + " // " + (spans.number(3 * i + 1) / BUCKETS - least / BUCKETS + 1)
-                : bucket + " is null";
+      boolean isOneRange =
+          spans.get(at) != null && Objects.equals(spans.get(at), spans.get(at + 1));
+      if (spans.number(at + 2) > BUCKETS) {
+        isOneRange = !(spans.get(at) instanceof Long);
+        bucket +=
+            isOneRange
+                ? " is null"
+                : " // " + (spans.number(at + 1) / BUCKETS - spans.number(at) / BUCKETS + 1);
       }
-      sets.add(
-          set(
-              bounds.get(i),
-              session.rows(
-                  "select min(l%s), max(%s) from %s group by %s, %s is null%s"
-                      .formatted(
-                          i,
-                          high,
-                          ends,
-                          bucket,
-                          high,
-                          Values.isCounted(bounds.get(i).column().type())
-                              ? ", l" + i + " = " + OPEN
-                              : "")),
-              0,
-              2));
+      if (isOneRange && width(bound) == 1 && !spans.isTrue(at + 3)) {
+        sets.add(set(bound, List.of(spans), at, 2));
+        continue;
+      }
+      String high = (width(bound) == 1 ? "l" : "h") + i;
+      String open = Values.isCounted(bound.column().type()) ? ", l" + i + " = " + OPEN : "";
+      String ranges =
+          "select min(l%s), max(%s) from %s group by %s, %s is null%s"
+              .formatted(i, high, ends, bucket, high, open);
+      sets.add(set(bound, session.rows(ranges), 0, 2));
     }
     return new Bounds(sets);
   }

@@ -11,10 +11,13 @@ import dev.freshet.internal.table.index.Sought;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Sql;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -45,9 +48,11 @@ public final class IndexSearch {
   private final List<Part> ready = new ArrayList<>();
   private final List<Part> missing = new ArrayList<>();
   private final Set<SegmentKey> onDisk = new HashSet<>();
-  private final Set<Integer> taken = new HashSet<>();
+  private final BitSet taken = new BitSet();
+  private final Map<Integer, List<SegmentKey>> segmentsByFile = new HashMap<>();
+  private final BitSet indexed = new BitSet();
   private final String signature;
-  private Set<SegmentKey> onHeap = Set.of();
+  private Predicate<SegmentKey> onHeap = key -> false;
   private String salt;
   private long keyCount;
 
@@ -88,9 +93,11 @@ public final class IndexSearch {
       if (rows(file) < 0) {
         return false;
       }
+      long before = lacking;
       for (SegmentKey segment : segments(file)) {
         lacking += index.has(segment) ? 0 : segment.rows();
       }
+      indexed.set(file, lacking == before);
     }
     return lacking <= index.limits().leastRows();
   }
@@ -122,6 +129,8 @@ public final class IndexSearch {
     if (!salt.equals(index.ownSalt()) && lacking.stream().anyMatch(this::isLarge)) {
       // Files with a salt that is gone would serve no other process.
       salt = index.storedSalt(true).orElse(index.ownSalt());
+      segmentsByFile.clear();
+      indexed.clear();
       lacking = takeIndexed(files);
     }
     onHeap = index.fitOnHeap(segments(files));
@@ -131,11 +140,11 @@ public final class IndexSearch {
     chosen.forEach(refused::remove);
     refused.forEach(file -> index.noteUnsuited(segments(file).get(0)));
     for (int file : chosen) {
-      taken.add(file);
+      taken.set(file);
       segments(file)
           .forEach(segment -> (index.has(segment) ? ready : missing).add(new Part(file, segment)));
     }
-    return candidates.stream().filter(file -> !taken.contains(file)).toList();
+    return candidates.stream().filter(file -> !taken.get(file)).toList();
   }
 
   /** SQL for the two parts of a key's fingerprint, as a {@link Sought.Print} has them. */
@@ -170,7 +179,7 @@ public final class IndexSearch {
     List<Segment.Builder> built = read(List.of(ofKeys), batch, prints);
     Sought sought = new Sought(prints);
     for (Part part : ready) {
-      if (!index.search(part.key(), onHeap.contains(part.key()), sought, unmasked(part, hit))) {
+      if (!index.search(part.key(), onHeap.test(part.key()), sought, unmasked(part, hit))) {
         missing.add(part);
         onDisk.addAll(index.fitOnDisk(List.of(part.key())));
       }
@@ -181,7 +190,7 @@ public final class IndexSearch {
         index.add(
             segment,
             built.get(i),
-            onHeap.contains(segment),
+            onHeap.test(segment),
             onDisk.contains(segment),
             sought,
             unmasked(batch.get(i), hit));
@@ -203,8 +212,8 @@ public final class IndexSearch {
       if (segments.isEmpty()) {
         continue;
       }
-      if (segments.stream().allMatch(index::has)) {
-        taken.add(file);
+      if (indexed.get(file) || segments.stream().allMatch(index::has)) {
+        taken.set(file);
         segments.forEach(segment -> ready.add(new Part(file, segment)));
       } else {
         lacking.add(file);
@@ -225,7 +234,7 @@ public final class IndexSearch {
       boolean isStored = segments.stream().allMatch(s -> onDisk.contains(s) || index.has(s));
       boolean isAgain = isLarge(file) ? index.wasProbedBefore(segments.get(0)) : isWarm;
       if ((isStored && (keys * LEAST_ROWS_PER_KEY <= rows(file) || !index.limits().weighs()))
-          || (isAgain && onHeap.containsAll(segments))) {
+          || (isAgain && segments.stream().allMatch(onHeap))) {
         deserving.add(file);
       }
     }
@@ -301,11 +310,17 @@ public final class IndexSearch {
   }
 
   private List<SegmentKey> segments(List<Integer> files) {
-    return files.stream().flatMap(file -> segments(file).stream()).toList();
+    List<SegmentKey> all = new ArrayList<>(files.size());
+    files.forEach(file -> all.addAll(segments(file)));
+    return all;
+  }
+
+  private List<SegmentKey> segments(int file) {
+    return segmentsByFile.computeIfAbsent(file, this::cut);
   }
 
   /** None for a file whose rows the log does not count. */
-  private List<SegmentKey> segments(int file) {
+  private List<SegmentKey> cut(int file) {
     long rows = rows(file);
     int most = index.limits().segmentRows();
     List<SegmentKey> segments = new ArrayList<>(1);

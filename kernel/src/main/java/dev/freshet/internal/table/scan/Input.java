@@ -1,7 +1,7 @@
 package dev.freshet.internal.table.scan;
 
 import dev.freshet.internal.duck.Field;
-import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.duck.Sizes;
 import java.util.List;
 
 /** One table at one version, to be read whole or in part. */
@@ -35,7 +35,7 @@ public interface Input {
 
   /** A relation of all rows, whose number DuckDB knows when it orders a join. */
   default String sized() {
-    return estimatedRows() == 0 ? all() : Session.sizedForJoins(all(), fields(), estimatedRows());
+    return estimatedRows() == 0 ? all() : Sizes.sizedForJoins(all(), fields(), estimatedRows());
   }
 
   /** Rows that are at hand. */

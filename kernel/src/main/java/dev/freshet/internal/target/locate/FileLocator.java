@@ -3,6 +3,7 @@ package dev.freshet.internal.target.locate;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.duck.Sizes;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.index.Sought.Print;
 import dev.freshet.internal.table.scan.Bounds;
@@ -21,6 +22,9 @@ import java.util.stream.Stream;
  * columns of the rest.
  */
 public final class FileLocator implements Locator {
+  private static final int MOST_FILES_OF_A_TINY_TABLE = 12;
+  private static final long MOST_BYTES_OF_A_TINY_TABLE = 64 << 10;
+
   private final Scans scans;
   private final Hints hints;
 
@@ -43,6 +47,10 @@ public final class FileLocator implements Locator {
               Bounds.ANY,
               stored.candidates(Bounds.ANY),
               unit));
+    }
+    if (isTiny(stored)) {
+      return Optional.of(
+          scan(stored, units, Long.MAX_VALUE, Bounds.ANY, stored.candidates(Bounds.ANY), unit));
     }
     Bounds bounds = boundsOf(units, unit);
     List<Integer> unread = stored.candidates(bounds);
@@ -101,6 +109,14 @@ public final class FileLocator implements Locator {
   @Override
   public String all(StoredRows stored) {
     return stored.scanScope(stored.columns());
+  }
+
+  /** Where rows are sought by all their values, bounds and digests cost more than a small read. */
+  private boolean isTiny(StoredRows stored) {
+    return scans.index().limits().weighs()
+        && stored.unit().containsAll(stored.columns())
+        && stored.table().files().size() <= MOST_FILES_OF_A_TINY_TABLE
+        && stored.table().bytes() <= MOST_BYTES_OF_A_TINY_TABLE;
   }
 
   private Bounds boundsOf(String rows, List<Column> unit) {
@@ -177,7 +193,7 @@ public final class FileLocator implements Locator {
     boolean isLarger = some.liveRows().orElse(Long.MAX_VALUE) > count;
     return Sql.of(
             "select _fr_sought.*, _fr_stored._fr_row from {stored} _fr_stored join {units} _fr_sought on {same}")
-        .with("stored", isLarger ? Session.sized(rows, read.size() + 1, 10 * count) : rows)
+        .with("stored", isLarger ? Sizes.sized(rows, read.size() + 1, 10 * count) : rows)
         .with("units", units)
         .with(
             "same",

@@ -3,6 +3,8 @@ package dev.freshet.internal.target.locate;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.freshet.internal.duck.Digests;
+import dev.freshet.internal.duck.Repeats;
+import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.SchemaField;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Looks for rows that share a unit in files that were just written. */
 public final class SharedUnits {
@@ -43,20 +46,27 @@ public final class SharedUnits {
     for (Iterator<List<DataFile>> parts = apart.values().iterator(); parts.hasNext(); ) {
       batch.addAll(parts.next());
       if (!parts.hasNext() || table.with(batch).bytes() >= 64 << 20) {
-        if (!scans
-            .session()
-            .rows(
-                "select 1 from "
-                    + scans.live(table.with(batch), unit)
-                    + " group by hash("
-                    + Sql.each(unit, Digests::hashable)
-                    + ") having count(*) > 1 limit 1")
-            .isEmpty()) {
+        if (haveOneHash(scans, table.with(batch), unit)) {
           return true;
         }
         batch = new ArrayList<>();
       }
     }
     return false;
+  }
+
+  private static boolean haveOneHash(Scans scans, FileSet files, List<Column> unit) {
+    Session session = scans.session();
+    String rows = scans.live(files, unit);
+    String hash = "hash(" + Sql.each(unit, Digests::hashable) + ")";
+    Optional<long[]> again = Optional.empty();
+    if (files.liveRows().orElse(Long.MAX_VALUE) <= Repeats.MOST) {
+      Repeats repeats = session.newRepeats();
+      again =
+          repeats.among(
+              session.number("select count(*), max(" + repeats.noting(hash) + ") from " + rows));
+    }
+    String grouped = "select 1 from " + rows + " group by " + hash + " having count(*) > 1 limit 1";
+    return again.map(hashes -> hashes.length > 0).orElseGet(() -> !session.rows(grouped).isEmpty());
   }
 }

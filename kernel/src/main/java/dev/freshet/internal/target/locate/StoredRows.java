@@ -148,6 +148,7 @@ public final class StoredRows implements Stored {
         .session()
         .forEachLongs(
             "select _fr_row::bigint from (" + query + ") where _fr_row is not null",
+            table.liveRows().orElse(Long.MAX_VALUE),
             row -> add(byFile, row[0]));
     return byPlace(byFile);
   }

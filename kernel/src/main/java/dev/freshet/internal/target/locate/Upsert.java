@@ -39,6 +39,10 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
     boolean updates;
   }
 
+  public boolean isLarge() {
+    return session.count(rows) > MOST_ROWS_ON_HEAP;
+  }
+
   /** A query of the rows that come. */
   String additions() {
     return kept("_fr_count > 0");
@@ -65,9 +69,8 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
    * @return how many of them get a new row; empty if an upsert will not do
    */
   OptionalLong locate(StoredRows stored, Locator locator, LongConsumer going) {
-    long count = session.count(rows);
     Optional<Locator.Prints> prints =
-        count <= MOST_ROWS_ON_HEAP ? locator.prints(stored, rows, count, tag()) : Optional.empty();
+        isLarge() ? Optional.empty() : locator.prints(stored, rows, session.count(rows), tag());
     return prints.isPresent() ? onHeap(prints.get(), going) : inSql(stored, locator, going);
   }
 
@@ -127,12 +130,13 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
     long[] updated = {0};
     Optional<String> found = stored.isEmpty() ? Optional.empty() : locator.matches(stored, units);
     if (found.isPresent()) {
+      // The driver hands values over one by one, so each row is packed into one.
       session.forEachLongs(
-          "select _fr_row, _fr_loses::bigint, _fr_updates::bigint from (" + found.get() + ")",
+          "select 4 * _fr_row + 2 * _fr_loses::int + _fr_updates::int from (" + found.get() + ")",
           row -> {
-            going.accept(row[0]);
-            staying[0] += 1 - row[1];
-            updated[0] += row[2];
+            going.accept(row[0] >> 2);
+            staying[0] += (row[0] & 2) == 0 ? 1 : 0;
+            updated[0] += row[0] & 1;
           });
     }
     session.drop(units);

@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -38,6 +39,15 @@ public final class ParquetWriter {
 
   /** A row group is held in memory whole, so wide rows must end it early. */
   private static final long ROW_GROUP_BYTES = 48L << 20;
+
+  private static final int MOST_PARTITIONS_APART = 8;
+
+  /**
+   * The rows of one COPY.
+   *
+   * @param partition the one that they lie in, if that is known
+   */
+  private record Batch(String rows, @Nullable Map<String, String> partition, boolean keepsOrder) {}
 
   /** How many rows there may be. */
   public enum Amount {
@@ -114,39 +124,81 @@ public final class ParquetWriter {
 
   /** Writes a relation that has every column of the table, with its type. No rows give no file. */
   public List<DataFile> write(String rows, Amount amount) {
-    return write(rows, Column::quoted, amount, null);
+    return write(List.of(new Batch(rows, null, true)), Column::quoted, amount);
   }
 
   /** Writes rows that are known to lie in one partition as one file, strictly in their order. */
   public List<DataFile> writeInto(Map<String, String> partition, String rows) {
-    return write(rows, Column::quoted, Amount.BOUNDED, partition);
+    return write(List.of(new Batch(rows, partition, true)), Column::quoted, Amount.BOUNDED);
   }
 
   /** Writes what {@link RowChecks#fitted} would give, with one SELECT less to plan. */
   List<DataFile> writeFitted(String rows, List<Column> given, Amount amount) {
-    return write(rows + " " + RowChecks.GIVEN, RowChecks.fitting(given), amount, null);
+    Batch all = new Batch(rows + " " + RowChecks.GIVEN, null, true);
+    return write(List.of(all), RowChecks.fitting(given), amount);
   }
 
-  private List<DataFile> write(
-      String rows,
-      Function<Column, String> value,
-      Amount amount,
-      @Nullable Map<String, String> partition) {
+  /**
+   * As {@link #writeFitted}, for many rows that are cheap to read again. DuckDB takes twice as long
+   * if it has to partition them itself, and loses their order too.
+   */
+  List<DataFile> writeApart(String rows, List<Column> given, Amount amount) {
+    Function<Column, String> value = RowChecks.fitting(given);
+    String from = rows + " " + RowChecks.GIVEN;
+    List<String> expressions = partitionExpressions(value);
+    List<Row> found =
+        partitions.isEmpty()
+            ? List.of()
+            : session.rows(
+                "select columns(*)::varchar from (select distinct %s from %s) limit %s"
+                    .formatted(String.join(", ", expressions), from, MOST_PARTITIONS_APART + 1));
+    if (found.isEmpty() || found.size() > MOST_PARTITIONS_APART) {
+      return writeFitted(rows, given, amount);
+    }
+    List<Batch> batches = new ArrayList<>();
+    for (Row row : found) {
+      Map<String, String> partition = new HashMap<>();
+      StringJoiner tests = new StringJoiner(" and ", from + " where ", "");
+      for (int i = 0; i < partitions.size(); i++) {
+        String text = row.textOrNull(i);
+        partition.put(partitions.get(i).physicalName(), Partitions.value(partitions.get(i), text));
+        tests.add(
+            "(" + expressions.get(i) + (text == null ? ") is null" : ") = " + Sql.text(text)));
+      }
+      batches.add(new Batch(tests.toString(), partition, false));
+    }
+    return write(batches, value, amount);
+  }
+
+  private List<DataFile> write(List<Batch> batches, Function<Column, String> value, Amount amount) {
     try (Staging staging = made.newStaging()) {
+      Supplier<List<List<Row>>> writing =
+          () ->
+              batches.stream()
+                  .map(batch -> session.rows(copy(batch, value, staging, amount)))
+                  .toList();
+      List<List<Row>> written =
+          made.isRemote() ? writing.get() : FlushAhead.during(staging, writing);
       List<DataFile> files = new ArrayList<>();
-      String copy = copy(rows, value, staging, amount, partition == null && !partitions.isEmpty());
-      Supplier<List<Row>> writing = () -> session.rows(copy);
-      for (Row written : made.isRemote() ? writing.get() : FlushAhead.during(staging, writing)) {
-        if (written.number(1) > 0) {
-          files.add(publish(written, partition));
+      for (int i = 0; i < batches.size(); i++) {
+        for (Row file : written.get(i)) {
+          if (file.number(1) > 0) {
+            files.add(publish(file, batches.get(i).partition()));
+          }
         }
       }
       return files;
     }
   }
 
-  private String copy(
-      String rows, Function<Column, String> value, Staging staging, Amount amount, boolean splits) {
+  private List<String> partitionExpressions(Function<Column, String> value) {
+    return partitions.stream()
+        .map(field -> Partitions.expression(field, value.apply(field.column())))
+        .toList();
+  }
+
+  private String copy(Batch batch, Function<Column, String> value, Staging staging, Amount amount) {
+    boolean splits = batch.partition() == null && !partitions.isEmpty();
     List<String> selected = new ArrayList<>();
     stored.forEach(
         field ->
@@ -167,14 +219,9 @@ public final class ParquetWriter {
                 "dictionary_size_limit 2000",
                 "write_bloom_filter false"));
     if (splits) {
+      List<String> expressions = partitionExpressions(value);
       IntStream.range(0, partitions.size())
-          .forEach(
-              i ->
-                  selected.add(
-                      Partitions.expression(
-                              partitions.get(i), value.apply(partitions.get(i).column()))
-                          + " as _fr_p"
-                          + i));
+          .forEach(i -> selected.add(expressions.get(i) + " as _fr_p" + i));
       // A value may be too long for a folder's name.
       options.add("hive_file_pattern false");
       options.add(
@@ -200,13 +247,20 @@ public final class ParquetWriter {
       options.add("field_ids {" + fieldIds(stored) + "}");
     }
     boolean isOneFile = !splits && amount == Amount.BOUNDED;
-    if (!isOneFile) {
-      options.add("overwrite_or_ignore, filename_pattern '" + staging.prefix() + "-{uuid}'");
+    options.add(
+        isOneFile
+            ? "use_tmp_file false"
+            : "overwrite_or_ignore, filename_pattern '" + staging.prefix() + "-{uuid}'");
+    if (isOneFile && !batch.keepsOrder()) {
+      options.add("preserve_order false");
     }
-    String destination = staging.folder() + (isOneFile ? "/" + staging.prefix() + ".parquet" : "");
+    String name = isOneFile ? "/" + staging.prefix() + session.newName() + ".parquet" : "";
     return "copy (select %s from %s) to %s (%s)"
         .formatted(
-            String.join(", ", selected), rows, Sql.text(destination), String.join(", ", options));
+            String.join(", ", selected),
+            batch.rows(),
+            Sql.text(staging.folder() + name),
+            String.join(", ", options));
   }
 
   private DataFile publish(Row written, @Nullable Map<String, String> partition) {

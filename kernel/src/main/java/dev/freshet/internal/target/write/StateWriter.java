@@ -32,7 +32,7 @@ public final class StateWriter {
   /** Writes a relation of rows as new files of state. */
   public List<DataFile> add(Schema schema, String rows, Amount amount) {
     return ParquetWriter.ofState(scans.session(), made, schema)
-        .write(RowChecks.fitted(rows, schema.columns(), schema), amount);
+        .writeFitted(rows, schema.columns(), amount);
   }
 
   public StagedEdit write(StoredRows stored, Edit edit, Amount amount) {

@@ -63,6 +63,10 @@ public final class TargetWriter {
 
   /** Writes a relation of new rows. */
   public List<DataFile> add(String rows, Amount amount) {
+    return add(rows, amount, false);
+  }
+
+  private List<DataFile> add(String rows, Amount amount, boolean areManyAtHand) {
     ParquetWriter writer = ParquetWriter.ofData(session, made, definition);
     if (!tableRules.all().isEmpty()
         || !tableRules.fills().isEmpty()
@@ -70,7 +74,9 @@ public final class TargetWriter {
       return writer.write(checked(rows), amount);
     }
     KernelRules.fitForChangeFeed(made.table(), definition);
-    return writer.writeFitted(rows, rules.columns(), amount);
+    return areManyAtHand
+        ? writer.writeApart(rows, rules.columns(), amount)
+        : writer.writeFitted(rows, rules.columns(), amount);
   }
 
   /** Writes new rows that are known to lie in one partition, as one file. */
@@ -90,9 +96,13 @@ public final class TargetWriter {
 
   /** Writes new rows, of which some may be updates of removed ones. */
   private List<DataFile> replace(
-      String rows, FileSet table, SortedMap<Integer, RoaringBitmap> removals, Amount amount) {
+      String rows,
+      FileSet table,
+      SortedMap<Integer, RoaringBitmap> removals,
+      Amount amount,
+      boolean areManyAtHand) {
     if (!definition.keepsRowIds() || removals.isEmpty() || rules.pairedBy().isEmpty()) {
-      return add(rows, amount);
+      return add(rows, amount, areManyAtHand);
     }
     RowTracking tracking = new RowTracking(definition);
     List<Piece> pieces = new ArrayList<>();
@@ -120,10 +130,12 @@ public final class TargetWriter {
   public StagedEdit write(StoredRows stored, Edit edit, Amount amount, boolean repeatable) {
     SortedMap<Integer, RoaringBitmap> removals = removals(stored, edit);
     Optional<String> additions = additions(edit, !removals.isEmpty() && !repeatable);
+    boolean areManyAtHand =
+        stored.upsertOf(edit).filter(known -> known.upsert().isLarge()).isPresent();
     StagedEdit added =
         StagedEdit.adding(
             additions
-                .map(rows -> replace(rows, stored.table(), removals, amount))
+                .map(rows -> replace(rows, stored.table(), removals, amount, areManyAtHand))
                 .orElse(List.of()));
     // Readers of the change feed take a commit that only adds files for inserts.
     List<DataFile> changes =

@@ -2,6 +2,8 @@ package dev.freshet.internal.view.node;
 
 /** Unwinds work on changes, which has left nothing that lasts, so that the run can recompute. */
 public final class BetterRecomputed extends RuntimeException {
+  public static final String SCATTERED = "the rows that join the changes lie all over their tables";
+
   private static final long serialVersionUID = 1L;
 
   private final String reason;

@@ -86,8 +86,8 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
   }
 
   /**
-   * A row may have come and gone. That does no harm while one linear table alone has changed, so an
-   * input's rows are then taken as they are.
+   * A row may have come and gone. That does no harm while one linear table alone has changed, so
+   * rows that are at hand are then taken as they are.
    */
   private Map<String, RowChange> changesOfTables(Evaluation evaluation) {
     List<String> changed =
@@ -98,7 +98,10 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
     Map<String, RowChange> changes = new HashMap<>();
     for (String name : changed) {
       ViewNode child = template.table(name);
-      boolean asItIs = isAlone && child instanceof ScanNode && paths.linear().contains(name);
+      boolean isAtHand =
+          child instanceof ScanNode
+              || (child instanceof AdditiveNode && template.tables().size() == 1);
+      boolean asItIs = isAlone && isAtHand && paths.linear().contains(name);
       (asItIs ? evaluation.changeOf(child) : evaluation.settledChangeOf(child))
           .ifPresent(change -> changes.put(name, change));
     }

@@ -1,7 +1,7 @@
 package dev.freshet.internal.view.node;
 
 import dev.freshet.internal.duck.Field;
-import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.duck.Sizes;
 import dev.freshet.internal.sql.Term;
 import dev.freshet.internal.sql.Terms;
 import dev.freshet.internal.view.prune.JoinPaths;
@@ -230,7 +230,7 @@ public final class JoinNode extends ViewNode {
         child instanceof ScanNode && template.tables().size() > 1
             ? evaluation.input(child.name()).estimatedRows()
             : 0;
-    return size == 0 ? rows : Session.sizedForJoins(rows, child.fields(), size);
+    return size == 0 ? rows : Sizes.sizedForJoins(rows, child.fields(), size);
   }
 
   private String valueUse() {

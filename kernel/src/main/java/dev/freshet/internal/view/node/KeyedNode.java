@@ -57,7 +57,8 @@ public final class KeyedNode extends ViewNode {
     }
     String members = evaluation.fetch(child, touched, Optional.empty()).now();
     evaluation.countRead(members);
-    return Optional.of(state(evaluation).replace(touched, over(evaluation, members)));
+    StateTable state = state(evaluation);
+    return Optional.of(state.change(state.fetch(touched), over(evaluation, members)));
   }
 
   @Override

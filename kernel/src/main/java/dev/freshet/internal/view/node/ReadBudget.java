@@ -59,7 +59,7 @@ public final class ReadBudget {
       boolean isEarly = before <= mostWasted * all;
       boolean willRecur = repeated.contains(name) && spent - before > mostRead * all;
       if ((spent > mostRead * all && isEarly) || willRecur) {
-        throw new BetterRecomputed("the rows that join the changes lie all over their tables");
+        throw new BetterRecomputed(BetterRecomputed.SCATTERED);
       }
     }
   }

@@ -96,11 +96,9 @@ public record RowChange(String rows, List<Field> fields, boolean isSummed) {
     if (isSummed) {
       return this;
     }
-    long expected = session.isMaterialized(rows) ? session.count(rows) : 0;
-    String signed = expected > 0 ? oneByOne() : rows;
     Equality equality = Equality.ofBytes(fields, mayCollate);
     return new RowChange(
-        SignedRows.materializeSum(session, signed, expected, equality, List.of()), fields, true);
+        SignedRows.materializeSum(session, oneByOne(), equality, List.of()), fields, true);
   }
 
   private String side(String comparison) {

@@ -2,6 +2,7 @@ package dev.freshet.internal.view.node;
 
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.duck.Sizes;
 import dev.freshet.internal.duck.Types;
 import dev.freshet.internal.table.scan.Input;
 import dev.freshet.internal.view.prune.Operand;
@@ -21,11 +22,14 @@ import org.jspecify.annotations.Nullable;
  * added. A row in a file has its position as {@code _fr_row}, and a new one a negative number.
  */
 public final class StateTable {
+  private static final long MANY_ROWS = 100_000;
+
   private final Session session;
   private final Layout layout;
   private final Optional<Input> stored;
   private @Nullable String removed;
   private @Nullable String added;
+  private long addedRows;
 
   /**
    * The columns of a state. In files they are {@code c0}, {@code c1} and so on, and a type that
@@ -78,25 +82,19 @@ public final class StateTable {
   }
 
   public long addedRows() {
-    return added == null ? 0 : session.count(added);
+    return addedRows;
   }
 
   /** What the run has done to the rows in files. */
   public Edit edit() {
     Edit edit = Edit.none();
     if (removed != null && session.count(removed) > 0) {
-      edit = edit.removing("from " + removed);
+      edit = edit.removing("select _fr_row from " + removed);
     }
-    if (added != null && session.count(added) > 0) {
-      String casts =
-          Sql.each(
-              columns(),
-              column -> "%1$s::%2$s as %1$s".formatted(column.quoted(), column.type().sql()));
+    if (addedRows > 0) {
       String keys =
           Sql.each(layout.keys(), key -> String.valueOf(layout.fields().indexOf(key) + 1));
-      edit =
-          edit.adding(
-              "select " + casts + " from " + added + (keys.isEmpty() ? "" : " order by " + keys));
+      edit = edit.adding("from " + added + (keys.isEmpty() ? "" : " order by " + keys));
     }
     return edit;
   }
@@ -109,59 +107,69 @@ public final class StateTable {
     }
     String select = "select " + String.join(", ", typed);
     List<String> parts = new ArrayList<>();
-    stored.ifPresent(
-        files ->
-            parts.add(
-                select
-                    + ", _fr_row from "
-                    + files.within(wanted.through(layout::inFiles).bounds(session))
-                    + (removed == null ? "" : " anti join " + removed + " using (_fr_row)")));
+    stored.ifPresent(files -> parts.add(select + ", _fr_row from " + left(files, wanted)));
     if (added != null) {
+      // Only a table numbers its rows.
+      added = session.isMaterialized(added) ? added : session.materialize("from " + added);
       parts.add(select + ", -1 - rowid as _fr_row from " + added);
     }
     return "(" + String.join(" union all ", parts) + ")";
   }
 
-  /** A table of the columns and {@code _fr_row}: exactly the rows that are asked for. */
-  String fetch(Restriction wanted) {
-    return session.materialize(
-        "from " + wanted.filter(session, rows(wanted), layout.fields().size() + 1));
+  private String left(Input files, Restriction wanted) {
+    String rows = files.within(wanted.through(layout::inFiles).bounds(session));
+    return removed == null
+        ? rows
+        : "%s anti join %s using (_fr_row)"
+            .formatted(Sizes.sized(rows, files.fields().size(), files.estimatedRows()), removed);
   }
 
-  /** Puts rows in place of those that are asked for, and gives the change. */
-  RowChange replace(Restriction wanted, String rows) {
-    String before = fetch(wanted);
+  /** A table of the columns and {@code _fr_row}: exactly the rows that are asked for. */
+  String fetch(Restriction wanted) {
+    boolean isLarge = stored.filter(files -> files.estimatedRows() > MANY_ROWS).isPresent();
+    Restriction tested = isLarge ? wanted.checkedForNulls(session) : wanted;
+    return session.materialize(
+        "from " + tested.filter(session, rows(wanted), layout.fields().size() + 1));
+  }
+
+  /** Puts rows in place of those that were just fetched, and gives the change. */
+  RowChange change(String fetched, String rows) {
     String now = session.materialize("from " + rows);
-    replace(before, now);
-    return RowChange.between(now, RowChange.project(before, layout.fields()), layout.fields());
+    replace(fetched, now);
+    return RowChange.between(now, RowChange.project(fetched, layout.fields()), layout.fields());
   }
 
   /** Removes rows that were fetched since the last edit, and adds others. */
   void replace(String fetched, String rows) {
+    if (added == null) {
+      removed = fetched;
+      add(rows);
+      return;
+    }
     String inFiles = "select _fr_row from " + fetched + " where _fr_row >= 0";
     removed =
-        session.materialize(removed == null ? inFiles : inFiles + " union all from " + removed);
-    String earlier = added;
-    add(rows);
-    if (earlier != null) {
-      added =
-          session.materialize(
-              Sql.of(
-                      "from {added} union all from {earlier} where -1 - rowid not in (select _fr_row from {fetched})")
-                  .with("added", String.valueOf(added))
-                  .with("earlier", earlier)
-                  .with("fetched", fetched)
-                  .build());
-    }
-  }
-
-  void add(String rows) {
+        session.materialize(
+            inFiles + (removed == null ? "" : " union all select _fr_row from " + removed));
     added =
         session.materialize(
-            "from "
-                + RowChange.project(rows, layout.fields())
-                + " _fr_new("
-                + layout.positional()
-                + ")");
+            Sql.of(
+                    "from {rows} union all from {earlier} where -1 - rowid not in (select _fr_row from {fetched})")
+                .with("rows", positional(rows))
+                .with("earlier", added)
+                .with("fetched", fetched)
+                .build());
+    addedRows = session.count(added);
+  }
+
+  /** For the first rows that the run adds. */
+  void add(String rows) {
+    boolean isHeld = session.isMaterialized(rows);
+    added = isHeld ? positional(rows) : session.materialize("from " + positional(rows));
+    addedRows = session.count(isHeld ? rows : added);
+  }
+
+  private String positional(String rows) {
+    return "(from %s _fr_new(%s))"
+        .formatted(RowChange.project(rows, layout.fields()), layout.positional());
   }
 }

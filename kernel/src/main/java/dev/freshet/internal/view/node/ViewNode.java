@@ -104,6 +104,10 @@ public abstract sealed class ViewNode
     return fields().stream().filter(field -> !heading.collated().contains(field.name())).toList();
   }
 
+  final Heading heading() {
+    return heading;
+  }
+
   public final String name() {
     return heading.name();
   }

@@ -12,6 +12,7 @@ public final class WholeNode extends ViewNode {
   private final Template template;
   private final String reason;
   private final boolean isStored;
+  private final boolean picksBest;
 
   /**
    * A node over all rows of its template's tables.
@@ -19,10 +20,24 @@ public final class WholeNode extends ViewNode {
    * @param reason what makes it need all rows, such as "LIMIT"
    */
   public WholeNode(Heading heading, Template template, String reason, boolean isStored) {
+    this(heading, template, reason, isStored, false);
+  }
+
+  private WholeNode(
+      Heading heading, Template template, String reason, boolean isStored, boolean picksBest) {
     super(heading, template.children(), template.ownInputs());
     this.template = template;
     this.reason = reason;
     this.isStored = isStored;
+    this.picksBest = picksBest;
+  }
+
+  /**
+   * The same node, whose SQL is known to give a fixed number of its table's best rows as they are.
+   * While none of those goes, only they and the added rows can be the best.
+   */
+  public WholeNode pickingBest() {
+    return new WholeNode(heading(), template, reason, isStored, true);
   }
 
   public String reason() {
@@ -43,10 +58,27 @@ public final class WholeNode extends ViewNode {
     if (!isTouched) {
       return Optional.empty();
     }
+    if (!isStored) {
+      return Optional.of(template.changeOverAll(evaluation));
+    }
+    StateTable state = state(evaluation);
+    String before = state.fetch(Restriction.ALL);
     return Optional.of(
-        isStored
-            ? state(evaluation).replace(Restriction.ALL, template.overAll(evaluation))
-            : template.changeOverAll(evaluation));
+        state.change(
+            before, amongBest(evaluation, before).orElseGet(() -> template.overAll(evaluation))));
+  }
+
+  /** Its rows, if the stored ones and the added ones are enough to tell. */
+  private Optional<String> amongBest(Evaluation evaluation, String stored) {
+    if (!picksBest) {
+      return Optional.empty();
+    }
+    RowChange below = evaluation.settledChangeOf(children().get(0)).orElseThrow();
+    String best = RowChange.project(stored, fields());
+    String lost = "(from " + best + " intersect from " + below.removed() + ")";
+    String candidates = "(from " + below.added() + " union all from " + best + ")";
+    return Optional.of(template.over(name -> candidates, sql -> sql))
+        .filter(any -> evaluation.session().count(lost) == 0);
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * A comparison that a row must meet with a row of another relation: {@code mine op theirs}.
@@ -47,7 +48,8 @@ record JoinTie(Operand mine, Op op, Operand theirs, boolean matchesNulls) {
     return Optional.of(
         new Keys(
             Keys.valuesOf(session, theirRows, values, filters, required),
-            List.copyOf(ranges.values())));
+            List.copyOf(ranges.values()),
+            required.stream().map(Keys::value).collect(Collectors.toSet())));
   }
 
   /** What a value of the other side says about this one. */

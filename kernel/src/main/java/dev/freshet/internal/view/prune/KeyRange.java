@@ -28,9 +28,10 @@ public record KeyRange(Operand of, @Nullable String low, @Nullable String high) 
     return String.valueOf(low == null ? high : low);
   }
 
-  String condition() {
+  /** Only a plain equality lets DuckDB hand the sought values down to a scan. */
+  String condition(boolean isNeverNull) {
     if (isEquality()) {
-      return of.sql() + " is not distinct from " + low;
+      return of.sql() + (isNeverNull ? " = " : " is not distinct from ") + low;
     }
     return "((%s and %s) or (%s is null and %s is null))"
         .formatted(

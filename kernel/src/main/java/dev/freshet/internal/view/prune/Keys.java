@@ -12,6 +12,7 @@ import dev.freshet.spi.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -19,11 +20,16 @@ import java.util.stream.Stream;
  * Asks for the rows that lie within all the ranges, for any one row of a relation of values.
  *
  * @param values has only columns that are named by {@link #value}
+ * @param neverNull some of those columns
  */
-public record Keys(String values, List<KeyRange> ranges) {
+public record Keys(String values, List<KeyRange> ranges, Set<String> neverNull) {
   private static final int FEW_ROWS = 2048;
   private static final int MOST_RANGES_TESTED = 64;
   private static final int MOST_RANGES_BESIDE_EQUALITIES = 10_000;
+
+  public Keys(String values, List<KeyRange> ranges) {
+    this(values, ranges, Set.of());
+  }
 
   /** The name of a column of the values. */
   static String value(int index) {
@@ -79,7 +85,7 @@ public record Keys(String values, List<KeyRange> ranges) {
   /** The same values, with the ranges that the function can carry over. Empty if there are none. */
   Optional<Keys> map(Function<KeyRange, Optional<KeyRange>> carry) {
     List<KeyRange> carried = ranges.stream().flatMap(range -> carry.apply(range).stream()).toList();
-    return carried.isEmpty() ? Optional.empty() : Optional.of(new Keys(values, carried));
+    return carried.isEmpty() ? Optional.empty() : Optional.of(new Keys(values, carried, neverNull));
   }
 
   /**
@@ -94,7 +100,7 @@ public record Keys(String values, List<KeyRange> ranges) {
     }
     List<Keys> coarse = new ArrayList<>();
     if (!equalities.isEmpty()) {
-      coarse.add(new Keys(values, equalities));
+      coarse.add(new Keys(values, equalities, neverNull));
     }
     for (KeyRange range : ranges) {
       if (!range.isEquality()) {
@@ -116,8 +122,19 @@ public record Keys(String values, List<KeyRange> ranges) {
     return coarse;
   }
 
+  /** The same keys, knowing whether their values are free of nulls. Runs one statement. */
+  Keys checkedForNulls(Session session) {
+    List<String> limits = ranges.stream().map(KeyRange::anyLimit).toList();
+    String anyNull = limits.stream().map(limit -> limit + " is null").collect(joining(" or "));
+    return session.count(values + " where " + anyNull) == 0
+        ? new Keys(values, ranges, Set.copyOf(limits))
+        : this;
+  }
+
   String condition() {
-    return ranges.stream().map(KeyRange::condition).collect(joining(" and "));
+    return ranges.stream()
+        .map(range -> range.condition(neverNull.contains(range.anyLimit())))
+        .collect(joining(" and "));
   }
 
   /** For ranges on plain columns. Runs one statement for few values, and none without an order. */

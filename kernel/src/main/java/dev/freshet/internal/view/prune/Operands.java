@@ -6,6 +6,7 @@ import dev.freshet.internal.sql.Placeholders;
 import dev.freshet.internal.sql.Printer;
 import dev.freshet.internal.sql.Term;
 import dev.freshet.internal.sql.Terms;
+import dev.freshet.internal.sql.Truncation;
 import dev.freshet.internal.sql.Use;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
@@ -19,6 +20,16 @@ import java.util.Set;
 
 /** Terms as {@link Operand}s. It lacks those that cannot be written, or that read two relations. */
 public final class Operands {
+  private static final String ZONED = "TIMESTAMP WITH TIME ZONE";
+  private static final Map<Truncation.Unit, Long> MICROS =
+      Map.of(
+          Truncation.Unit.MINUTE,
+          60_000_000L,
+          Truncation.Unit.HOUR,
+          3_600_000_000L,
+          Truncation.Unit.DAY,
+          86_400_000_000L);
+
   private final Map<Term, Operand> known;
 
   private Operands(Map<Term, Operand> known) {
@@ -54,7 +65,8 @@ public final class Operands {
       List<Field> types = session.describe(placeholders.forBinding("(select " + probes + ")"));
       for (int i = 0; i < calls.size(); i++) {
         Term call = calls.get(i);
-        known.put(call, new Operand(call, String.valueOf(sql.get(call)), types.get(i).type()));
+        String bare = byArithmetic(call, types.get(i)).orElse(String.valueOf(sql.get(call)));
+        known.put(call, new Operand(call, bare, types.get(i).type()));
       }
     } catch (FreshetException e) {
       // Some expressions depend on the names of their arguments. Plain columns still count.
@@ -67,6 +79,26 @@ public final class Operands {
 
   public Optional<Operand> find(Term term) {
     return Optional.ofNullable(known.get(term));
+  }
+
+  /**
+   * Hours and days are all alike in UTC, and DuckDB's calendar would take most of a scan's time.
+   */
+  private static Optional<String> byArithmetic(Term call, Field result) {
+    Truncation cut = Truncation.of(call).orElse(null);
+    if (cut == null
+        || !MICROS.containsKey(cut.unit())
+        || !(cut.time() instanceof Term.Leaf time)
+        || !result.type().equals(ZONED)
+        || !time.field().duckType().is(ZONED, "TIMESTAMPTZ")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Sql.of(
+                "coalesce(make_timestamptz(epoch_us({t}) - (epoch_us({t}) % {unit} + {unit}) % {unit}), {t})")
+            .with("t", Operand.column(time.field()).bare())
+            .with("unit", String.valueOf(MICROS.get(cut.unit())))
+            .build());
   }
 
   private static boolean canWrite(Term term, Map<String, List<Field>> columns) {

@@ -3,6 +3,7 @@ package dev.freshet.internal.view.prune;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.duck.Sizes;
 import dev.freshet.internal.sql.Term;
 import dev.freshet.internal.table.scan.Bounds;
 import java.util.ArrayList;
@@ -90,6 +91,13 @@ public record Restriction(List<Part> anyOf) {
                 part.keys().stream().flatMap(keys -> keys.cheapToTest(session).stream()).toList()));
   }
 
+  /** The same rows, which a large relation gives faster. Runs a statement for each set of keys. */
+  public Restriction checkedForNulls(Session session) {
+    return each(
+        part ->
+            part.with(part.keys().stream().map(keys -> keys.checkedForNulls(session)).toList()));
+  }
+
   /** For a restriction on plain columns: the bounds of each part. */
   public List<Bounds> bounds(Session session) {
     List<Bounds> all = new ArrayList<>();
@@ -110,7 +118,7 @@ public record Restriction(List<Part> anyOf) {
    */
   public String filter(Session session, String rows, int width) {
     // The rows are to stream past a hash of the keys, whatever DuckDB takes their number for.
-    return cheapToTest(session).filter(hasKeys() ? Session.sized(rows, width, MANY_ROWS) : rows);
+    return cheapToTest(session).filter(hasKeys() ? Sizes.sized(rows, width, MANY_ROWS) : rows);
   }
 
   private String filter(String rows) {

@@ -47,7 +47,9 @@ final class AggregateRule {
   }
 
   static ViewNode apply(TreeBuilder builder, SelectBlock block, Wanted goal) {
-    return new AggregateRule(builder, block).build(goal);
+    return EarlyGroups.ofLeftJoin(builder, block)
+        .map(select -> builder.node(select, goal))
+        .orElseGet(() -> new AggregateRule(builder, block).build(goal));
   }
 
   private ViewNode build(Wanted goal) {

@@ -1,9 +1,11 @@
 package dev.freshet.internal.view.rule;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.internal.sql.Syntax;
 import dev.freshet.internal.view.node.ViewNode;
+import dev.freshet.internal.view.node.WholeNode;
 import java.util.List;
 
 /**
@@ -48,6 +50,14 @@ final class LimitRule {
       modifiers.addObject().put("type", SelectBlock.ORDER).putArray("orders").addAll(orders);
     }
     modifiers.add(block.limit().orElseThrow());
-    return Part.of(builder, top, goal).whole("LIMIT");
+    WholeNode whole = Part.of(builder, top, goal).whole("LIMIT");
+    JsonNode limit = block.limit().orElseThrow();
+    boolean picksBest =
+        lowering.size() == items.size()
+            && Syntax.text(limit, "limit_type").equals("ROW_COUNT")
+            && Syntax.is(limit.path("limit"), "CONSTANT")
+            && builder.isFixed(limit)
+            && !limit.has("offset");
+    return picksBest ? whole.pickingBest() : whole;
   }
 }

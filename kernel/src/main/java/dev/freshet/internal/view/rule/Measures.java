@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.internal.duck.DuckType;
 import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.sql.Syntax;
 import dev.freshet.internal.view.node.AdditiveNode;
 import dev.freshet.internal.view.node.Measure;
@@ -143,26 +144,25 @@ final class Measures implements Groups {
         : Optional.empty();
   }
 
-  /** DuckDB divides an exact sum with more bits than a double has, so its own last step is used. */
   private Optional<ObjectNode> average(String value, DuckType type) {
     Optional<ObjectNode> sum = type.is("BOOLEAN", "BIGNUM") ? Optional.empty() : sum(value, type);
-    if (sum.isEmpty()) {
-      return sum;
-    }
-    ObjectNode count = measure(Kind.COUNT, value, "BIGINT");
+    return sum.map(
+        total -> average(builder.session(), total, measure(Kind.COUNT, value, "BIGINT"), type));
+  }
 
+  /** DuckDB divides an exact sum with more bits than a double has, so its own last step is used. */
+  static ObjectNode average(Session session, ObjectNode sum, ObjectNode count, DuckType type) {
     if (type.isFloat() || type.is("TINYINT", "UTINYINT", "SMALLINT")) {
-      return Optional.of(Syntax.fill(builder.session(), "_0::double / _1", sum.get(), count));
+      return Syntax.fill(session, "_0::double / _1", sum, count);
     }
-    return Optional.of(
-        Syntax.fill(
-            builder.session(),
-            """
-            finalize(to_aggregate_state(
-              {'count': _1::ubigint, 'value': replace(_0::varchar, '.', '')::hugeint}, 'avg', [_2]))""",
-            sum.get(),
-            count,
-            Syntax.string(type.is("DECIMAL") ? type.sql() : "HUGEINT")));
+    return Syntax.fill(
+        session,
+        """
+        finalize(to_aggregate_state(
+          {'count': _1::ubigint, 'value': replace(_0::varchar, '.', '')::hugeint}, 'avg', [_2]))""",
+        sum,
+        count,
+        Syntax.string(type.is("DECIMAL") ? type.sql() : "HUGEINT"));
   }
 
   private Optional<ObjectNode> spread(String function, String value, DuckType type) {

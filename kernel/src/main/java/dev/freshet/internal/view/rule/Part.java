@@ -118,7 +118,7 @@ record Part(
    *
    * @param reason what makes it need all rows
    */
-  ViewNode whole(String reason) {
+  WholeNode whole(String reason) {
     ViewNode.Heading heading = heading();
     boolean isStored =
         !tables.isEmpty()

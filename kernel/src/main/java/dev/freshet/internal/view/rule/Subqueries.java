@@ -18,7 +18,6 @@ import java.util.Optional;
  * </pre>
  */
 final class Subqueries {
-  /** Their text says all about their values. */
   private final TreeBuilder builder;
 
   private Subqueries(TreeBuilder builder) {
@@ -47,7 +46,11 @@ final class Subqueries {
     }
     boolean isValue = Syntax.text(node, "subquery_type").equals("SCALAR") && hasAtMostOneRow(body);
     return (staysInline(body) && !isValue ? Optional.<ViewNode>empty() : cut(body))
-        .map(cut -> isValue && isSimple(cut) ? placeholder(cut) : over(node, cut));
+        .map(cut -> isValue && isSimple(cut) ? placeholder(cut) : over(node, cut))
+        .or(
+            () ->
+                EarlyGroups.ofSubquery(builder, node)
+                    .map(grouped -> Syntax.replaceBelow(grouped, this::replacement)));
   }
 
   /** A table function that reads no column is a table like any other, which can drive a join. */
@@ -113,6 +116,7 @@ final class Subqueries {
     return Syntax.isOf(from, "SUBQUERY") && hasAtMostOneRow(from.path("subquery").path("node"));
   }
 
+  /** Its text says all about such a value. */
   private static boolean isSimple(DuckType type) {
     return type.isExactNumber()
         || type.isFloat()

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Applies the rules to a query, from its last operator down to its inputs. It reads no rows. */
 public final class TreeBuilder {
@@ -24,17 +25,25 @@ public final class TreeBuilder {
   private final Query query;
   private final TreeOptions options;
   private final Catalog catalog;
+  private final Consumer<JoinKey> groupable;
 
-  private TreeBuilder(Session session, Query query, TreeOptions options) {
+  private TreeBuilder(
+      Session session, Query query, TreeOptions options, Consumer<JoinKey> groupable) {
+    this.groupable = groupable;
     this.session = session;
     this.query = query;
     this.options = options;
     this.catalog = new Catalog(session, query);
   }
 
-  /** The root of the query's tree. */
-  public static ViewNode build(Session session, Query query, TreeOptions options) {
-    TreeBuilder builder = new TreeBuilder(session, query, options);
+  /**
+   * The root of the query's tree.
+   *
+   * @param groupable hears of each key that could be among the {@link TreeOptions#grouped}
+   */
+  public static ViewNode build(
+      Session session, Query query, TreeOptions options, Consumer<JoinKey> groupable) {
+    TreeBuilder builder = new TreeBuilder(session, query, options, groupable);
     Wanted goal = new Wanted(builder.catalog.nameFor("result"), query.output(), options.ignored());
     try {
       return builder.node(CteInlining.apply(query.tree()), goal);
@@ -96,6 +105,12 @@ public final class TreeBuilder {
     return options.retracts()
         && Collections.disjoint(inputs, options.unfollowed())
         && StateTable.Layout.canHold(fields);
+  }
+
+  /** Whether to store an input in groups, where that could be done. */
+  boolean groupsBy(JoinKey key) {
+    groupable.accept(key);
+    return options.grouped().contains(key);
   }
 
   /** Whether the expression has one value for all rows and all runs. */

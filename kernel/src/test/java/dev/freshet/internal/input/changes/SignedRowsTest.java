@@ -2,6 +2,7 @@ package dev.freshet.internal.input.changes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.freshet.internal.duck.Equality;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.sql.Analyses;
@@ -10,6 +11,27 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SignedRowsTest {
+  /** The last has more rows than their hashes can be kept for. */
+  @ParameterizedTest
+  @CsvSource({"10, 0", "10, 3", "60000, 0", "60000, 3", "4200000, 3"})
+  void rowsCancelAndAddUpHoweverManyThereAre(long rows, long equal) {
+    try (Session session = Analyses.DATABASE.open()) {
+      String signed =
+          """
+          (select range as v, 1 as _fr_count from range(%1$s)
+           union all select range, -1 from range(%2$s)
+           union all select 5 + range, 1 from range(%2$s))"""
+              .formatted(rows, equal);
+      Equality equality = Equality.ofBytes(List.of(new Field("v", "BIGINT")), false);
+
+      String summed = SignedRows.materializeSum(session, signed, equality, List.of());
+
+      assertThat(session.count(summed)).isEqualTo(rows - equal);
+      assertThat(session.count(summed + " where _fr_count = 2")).isEqualTo(equal);
+      assertThat(session.count(summed + " where _fr_count = 1")).isEqualTo(rows - 2 * equal);
+    }
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
