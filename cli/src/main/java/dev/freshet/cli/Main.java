@@ -48,6 +48,9 @@ public final class Main {
       // Google's connector logs through the JDK. A class that configures nothing leaves no handler.
       System.getProperties().putIfAbsent("java.util.logging.config.class", "java.lang.Object");
     }
+    // Picocli would look up classes for these by name.
+    System.getProperties().putIfAbsent("picocli.disable.closures", "true");
+    System.getProperties().putIfAbsent("picocli.converters.excludes", "java.(sql|time).*");
     Preload.begin();
     System.exit(run(args, builder -> {}));
   }

@@ -3,8 +3,10 @@ package dev.freshet.cli.start;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.Writer;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import org.slf4j.LoggerFactory;
 
@@ -16,7 +18,12 @@ public final class Preload {
   /** Names the list of the classes in the JVM's archive, in the order of their first use. */
   static final String CLASSES = "freshet.preload.classes";
 
+  /** One runs the command, and one compiles it. */
+  private static final int CORES_IN_USE = 2;
+
   private static final Semaphore NATIVE_CODE = new Semaphore(1);
+
+  private record Sample(UUID id) {}
 
   private Preload() {}
 
@@ -38,6 +45,7 @@ public final class Preload {
   private static void load() {
     try {
       try {
+        spareTheRecorder();
         Class.forName("org.duckdb.DuckDBDriver");
         Class.forName("org.duckdb.DuckDBNative");
       } finally {
@@ -45,14 +53,26 @@ public final class Preload {
       }
       ObjectMapper json = new ObjectMapper();
       json.writeValue(Writer.nullWriter(), json.readTree("{\"a\": [1, \"b\"]}"));
+      // The first random id sets up the security providers, and the first record its methods.
+      json.writeValue(Writer.nullWriter(), new Sample(UUID.randomUUID()).toString());
       String classes = System.getProperty(CLASSES);
-      if (classes != null && Runtime.getRuntime().availableProcessors() > 1) {
+      if (classes != null && Runtime.getRuntime().availableProcessors() > CORES_IN_USE) {
         loadAhead(Path.of(classes));
       }
-    } catch (ClassNotFoundException | IOException | LinkageError e) {
+    } catch (ReflectiveOperationException | IOException | LinkageError e) {
       LoggerFactory.getLogger(Preload.class)
           .debug("The engine will meet this again, and report it", e);
     }
+  }
+
+  /**
+   * The driver would set up Java's flight recorder for one event, which takes a tenth of a short
+   * run. It has no setting for that, so it is told that this has been done.
+   */
+  static void spareTheRecorder() throws ReflectiveOperationException {
+    Field done = Class.forName("org.duckdb.DuckDBMemoryMonitor").getDeclaredField("initialized");
+    done.setAccessible(true);
+    done.setBoolean(null, true);
   }
 
   /** None is initialized here, so this runs no code and can hold up no other thread for long. */
