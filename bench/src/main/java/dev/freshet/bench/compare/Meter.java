@@ -8,7 +8,9 @@ import dev.freshet.fixtures.TestTable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -18,6 +20,8 @@ final class Meter {
   private static final int MILLIS_PER_TICK = 10;
   private static final int POLL_MILLIS = 100;
 
+  private static final int QUIET_MILLIS = 30;
+  private static final int MOST_QUIET_CHECKS = 30;
   private static final Pattern RECORDS = Pattern.compile("\"numRecords\":\\s*(\\d+)");
 
   private final ProcessHandle root;
@@ -30,6 +34,23 @@ final class Meter {
   /** Measures work that the process does, and counts the rows that it writes to a table. */
   static Sample measure(ProcessHandle process, Path table, Runnable work) {
     return new Meter(process).measure(TestTable.at(table), work);
+  }
+
+  /**
+   * Waits up to a second for what a process does after its reply, such as compiling or compacting.
+   * That would else slow whichever run comes next.
+   */
+  static void awaitQuiet(ProcessHandle process) {
+    Meter meter = new Meter(process);
+    long before = -1;
+    for (int check = 0; check < MOST_QUIET_CHECKS; check++) {
+      long ticks = meter.counters().ticks;
+      if (ticks == before) {
+        return;
+      }
+      before = ticks;
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(QUIET_MILLIS));
+    }
   }
 
   private Sample measure(TestTable table, Runnable work) {

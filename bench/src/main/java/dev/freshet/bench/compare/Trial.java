@@ -45,12 +45,7 @@ final class Trial {
     for (int left = changes - 1; left >= 0; left--) {
       lake.advance();
       if (left < warmUps + timed) {
-        long after = applied;
-        if (left < timed) {
-          time(lake.target(), () -> contender.catchUp(lake, after));
-        } else {
-          contender.catchUp(lake, after);
-        }
+        apply(lake, applied, left < timed);
         applied = lake.version();
       }
     }
@@ -62,11 +57,16 @@ final class Trial {
     long after = lake.version();
     lake.advance();
     contender.getReady(lake);
+    apply(lake, after, timed);
+  }
+
+  private void apply(Lake lake, long after, boolean timed) {
     if (timed) {
       time(lake.target(), () -> contender.catchUp(lake, after));
     } else {
       contender.catchUp(lake, after);
     }
+    Meter.awaitQuiet(contender.process());
   }
 
   /** Times one change in each round, each on a fresh copy of the tables. */
