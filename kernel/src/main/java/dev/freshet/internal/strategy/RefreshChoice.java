@@ -12,7 +12,6 @@ import dev.freshet.internal.view.Tree;
 import dev.freshet.internal.view.node.BetterRecomputed;
 import dev.freshet.internal.view.node.ReadBudget;
 import dev.freshet.internal.view.rule.JoinKey;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -79,24 +78,24 @@ public record RefreshChoice(
         .or(() -> byScatteredKeys(changes));
   }
 
-  /** Without its groups, or where it is read a second time, such an input is scanned anyway. */
   private Optional<String> byScatteredKeys(Advance changes) {
-    List<String> scattered =
+    List<JoinKey> keys =
         program.view().tree().options().grouped().stream()
-            .map(JoinKey::input)
-            .filter(changes.byInput()::containsKey)
+            .filter(key -> changes.byInput().containsKey(key.input()))
             .toList();
-    if (scattered.isEmpty() || !inputs.scans().index().limits().weighs()) {
+    if (keys.isEmpty() || !inputs.scans().index().limits().weighs()) {
       return Optional.empty();
     }
     if (costs().isSlight(changes)) {
       return Optional.of(TO_STORE_GROUPS).filter(any -> lacksGroups());
     }
     return Optional.of(BetterRecomputed.SCATTERED)
-        .filter(
-            any ->
-                lacksGroups()
-                    || !Collections.disjoint(scattered, program.query().repeatedInputs()));
+        .filter(any -> lacksGroups() || keys.stream().anyMatch(this::sparesLittle));
+  }
+
+  /** Several columns make nearly a group for each row, and a second use scans the input anyway. */
+  private boolean sparesLittle(JoinKey key) {
+    return key.columns().size() > 1 || program.query().repeatedInputs().contains(key.input());
   }
 
   /** What following these changes may read. */

@@ -75,7 +75,7 @@ public final class KeyedRead {
       return Optional.empty();
     }
     return listed.stream()
-        .filter(set -> !limits.weighs() || mayGain(set, rows))
+        .filter(set -> !limits.weighs() || mayGain(table, set, rows))
         .sorted(Comparator.comparingInt(set -> -set.ranges().size()))
         .map(set -> search(scans, table, set, large, others, rows))
         .filter(Optional::isPresent)
@@ -137,10 +137,11 @@ public final class KeyedRead {
   }
 
   /** Numbers are cheap to scan, so the index must spare row groups. Times follow the layout. */
-  private static boolean mayGain(ValueSet set, long rows) {
+  private static boolean mayGain(FileSet table, ValueSet set, long rows) {
     return set.column().type() == Primitive.STRING
         || ((set.column().type() == Primitive.LONG || set.column().type() == Primitive.INTEGER)
-            && set.ranges().size() <= rows / ScanSizes.ROWS_PER_GROUP);
+            && set.ranges().size() * Scatter.rowsPerValue(table, set.column().name())
+                <= (double) rows / ScanSizes.ROWS_PER_GROUP);
   }
 
   private static Optional<KeyedRead> search(

@@ -5,6 +5,7 @@ import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.FileStats;
 import dev.freshet.internal.table.SchemaField;
 import dev.freshet.internal.table.Widening;
+import java.util.List;
 
 /** Tells from the statistics whether the rows that share a value lie all over a table. */
 public final class Scatter {
@@ -14,6 +15,11 @@ public final class Scatter {
   private static final int LEAST_ROWS_PER_VALUE = 2;
   private static final double LEAST_OVERLAP = 0.5;
 
+  /**
+   * @param overlap the share of the column's range that a file covers, beyond what order explains
+   */
+  private record Spread(double rowsPerValue, double overlap) {}
+
   private Scatter() {}
 
   /**
@@ -21,16 +27,26 @@ public final class Scatter {
    * does little for those, since their rows are in most row groups.
    */
   public static boolean isWide(FileSet table, String column) {
+    Spread spread = spreadOf(table, column);
+    return ScanSizes.rows(table) >= LEAST_ROWS
+        && spread.rowsPerValue() >= LEAST_ROWS_PER_VALUE
+        && spread.overlap() >= LEAST_OVERLAP;
+  }
+
+  /** The fewest rows that a value has on average, by the range of a column of whole numbers. */
+  static double rowsPerValue(FileSet table, String column) {
+    return spreadOf(table, column).rowsPerValue();
+  }
+
+  private static Spread spreadOf(FileSet table, String column) {
     SchemaField field = table.schema().get(column);
-    long rows = ScanSizes.rows(table);
-    if (rows < LEAST_ROWS || !Widening.isWholeNumber(field.type())) {
-      return false;
-    }
+    long rows = Math.max(1, ScanSizes.rows(table));
     double least = Double.POSITIVE_INFINITY;
     double most = Double.NEGATIVE_INFINITY;
     double meanSpan = 0;
     double shareIfInOrder = 0;
-    for (DataFile file : table.files()) {
+    for (DataFile file :
+        Widening.isWholeNumber(field.type()) ? table.files() : List.<DataFile>of()) {
       FileStats.Extent extent = file.stats().extent(field);
       if (extent.low() instanceof Long low && extent.high() instanceof Long high) {
         double weight = (double) ScanSizes.rows(file) / rows;
@@ -42,7 +58,7 @@ public final class Scatter {
     }
     double span = most - least;
     return span > 0
-        && LEAST_ROWS_PER_VALUE * span <= rows
-        && meanSpan / span - shareIfInOrder >= LEAST_OVERLAP;
+        ? new Spread(Math.max(1, rows / span), meanSpan / span - shareIfInOrder)
+        : new Spread(1, 0);
   }
 }
