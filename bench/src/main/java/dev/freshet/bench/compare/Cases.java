@@ -63,11 +63,7 @@ final class Cases {
           case TAIL -> tail();
           case SCATTERED -> scattered();
           case BULK -> bulk();
-          case FIRST_LOAD ->
-              List.of(
-                  firstLoad("run"),
-                  firstLoad("copy").named(PLAIN_COPY),
-                  firstLoad("copy-flat").named(FLAT_COPY));
+          case FIRST_LOAD -> firstLoads();
           case LOOKBACK -> List.of(tails(), lookback());
           case HISTORY -> besidePlainTails(workload.withTenTimesTheHistory(), PLAIN);
           case SMALL_FILES -> besidePlainTails(workload, Layout.SMALL_FILES);
@@ -224,23 +220,35 @@ final class Cases {
         trial -> trial.follow(PLAIN, TAIL, TAILS, 1, slowRuns));
   }
 
-  private Series firstLoad(String command) {
-    try (WarmFreshet worker = new WarmFreshet()) {
-      Trial trial = new Trial(workload, worker);
-      for (int run = 0; run <= slowRuns + 1; run++) {
-        try (Lake lake = workload.unloaded()) {
-          if (run == 0) {
-            worker.ask(command, lake);
-            trial.check(
-                command.equals("run")
-                    ? TestTable.at(lake.target()).relation()
-                    : "read_parquet(" + Sql.text(lake.target() + "/**/*.parquet") + ")");
-          } else {
-            trial.time(lake.target(), () -> worker.ask(command, lake));
-          }
-        }
+  /** The three take turns, each in its own process. The first turn warms up, and is checked. */
+  private List<Series> firstLoads() {
+    try (WarmFreshet freshet = new WarmFreshet();
+        WarmFreshet partitioned = new WarmFreshet();
+        WarmFreshet flat = new WarmFreshet()) {
+      Trial loads = new Trial(workload, freshet);
+      Trial copies = new Trial(workload, partitioned);
+      Trial flatCopies = new Trial(workload, flat);
+      for (int turn = 0; turn <= slowRuns + 1; turn++) {
+        firstLoad(loads, freshet, "run", turn > 0);
+        firstLoad(flatCopies, flat, "copy-flat", turn > 0);
+        firstLoad(copies, partitioned, "copy", turn > 0);
       }
-      return trial.series();
+      return List.of(
+          loads.series(), copies.series().named(PLAIN_COPY), flatCopies.series().named(FLAT_COPY));
+    }
+  }
+
+  private void firstLoad(Trial trial, WarmFreshet worker, String command, boolean timed) {
+    try (Lake lake = workload.unloaded()) {
+      if (timed) {
+        trial.time(lake.target(), () -> worker.ask(command, lake));
+      } else {
+        worker.ask(command, lake);
+        trial.check(
+            command.equals("run")
+                ? TestTable.at(lake.target()).relation()
+                : "read_parquet(" + Sql.text(lake.target() + "/**/*.parquet") + ")");
+      }
     }
   }
 
