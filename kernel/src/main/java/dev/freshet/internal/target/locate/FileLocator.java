@@ -114,7 +114,7 @@ public final class FileLocator implements Locator {
   /** Where rows are sought by all their values, bounds and digests cost more than a small read. */
   private boolean isTiny(StoredRows stored) {
     return scans.index().limits().weighs()
-        && stored.unit().containsAll(stored.columns())
+        && stored.unit().containsAll(stored.table().schema().columns())
         && stored.table().files().size() <= MOST_FILES_OF_A_TINY_TABLE
         && stored.table().bytes() <= MOST_BYTES_OF_A_TINY_TABLE;
   }
