@@ -91,18 +91,20 @@ public final class TpchLake {
     for (Map.Entry<String, String> keyed : ORDER_KEYS.entrySet()) {
       String name = keyed.getKey();
       String key = keyed.getValue();
-      String copies =
-          Sql.of("(select * replace ({key} + {shift} as {key}, {dates}) from {generated})")
+      Sql copies =
+          Sql.of(
+                  """
+                  select * replace ({key} + {shift} as {key}, {dates})
+                  from (from {generated} where {key} > {after} and {key} <= {last}) order by all""")
               .with("key", key)
               .with("shift", String.valueOf(keyOf(shift)))
               .with("dates", requireNonNull(A_DAY_LATER.get(name)))
-              .with("generated", table(name).relation(0))
-              .build();
+              .with("generated", table(name).relation(0));
       table(name)
           .commit(
               commit -> {
                 commit.delete(key + " <= " + keyOf(moved));
-                appendOrders(commit, copies, key, copied + shift, copied + shift + count);
+                appendOrders(commit, copies, copied, copied + count);
               });
     }
   }
@@ -182,13 +184,10 @@ public final class TpchLake {
   }
 
   /** Appends the rows of the orders that come after one place in key order, up to another. */
-  private static void appendOrders(Commit commit, String rows, String key, long after, long last) {
+  private static void appendOrders(Commit commit, Sql rows, long after, long last) {
     for (long from = after; from < last; from += ORDERS_IN_A_FILE) {
       commit.append(
-          Sql.of("from {rows} where {key} > {after} and {key} <= {last} order by all")
-              .with("rows", rows)
-              .with("key", key)
-              .with("after", String.valueOf(keyOf(from)))
+          rows.with("after", String.valueOf(keyOf(from)))
               .with("last", String.valueOf(keyOf(Math.min(from + ORDERS_IN_A_FILE, last))))
               .build());
     }
