@@ -2,6 +2,7 @@ package dev.freshet.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.freshet.Freshet;
 import dev.freshet.Lookup;
 import dev.freshet.Pipeline;
@@ -21,6 +22,9 @@ import dev.freshet.spi.Load;
 import dev.freshet.spi.Plan;
 import dev.freshet.spi.Request;
 import dev.freshet.spi.Strategy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,10 +33,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The usual change of a merge takes a short way, and any other is noticed on it. */
 class UpsertTest extends SourceAndTarget {
   /**
-   * The changes, their audit, the lookup's bounds, the SQL with its sum, the keys' bounds, their
-   * fingerprints, and the copy.
+   * The changes, their audit, the lookup's bounds, the SQL with its sum, the keys, and the copy.
    */
-  private static final int STATEMENTS = 7;
+  private static final int STATEMENTS = 6;
 
   @Test
   void aWarmRunWithALookupTakesFewStatements() {
@@ -48,8 +51,10 @@ class UpsertTest extends SourceAndTarget {
             .lookup("prices", Lookup.delta(prices.location()))
             .sql("select s.*, n * price as cost from source s left join prices using (kind)");
     run(pipeline);
-    source.update("n = 2", "id = 0");
-    run(pipeline);
+    for (int id = 0; id < 2; id++) {
+      source.update("n = 2", "id = " + id);
+      run(pipeline);
+    }
     source.commit(
         commit -> commit.append("(100, 1, 1)").update("n = 3", "id < 2").delete("id = 2"));
     long before = StorageHook.statements(freshet);
@@ -82,6 +87,61 @@ class UpsertTest extends SourceAndTarget {
     String byPartition = "select p, q, count(*), sum(id) from %s group by all order by all";
     assertThat(TestSql.rows(byPartition.formatted(target.relation())))
         .isEqualTo(TestSql.rows(byPartition.formatted(loaded.relation())));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "''",
+        "null::varchar",
+        "'a/b=%20 {uuid} é'",
+        "'__HIVE_DEFAULT_PARTITION__'",
+        "date '2024-02-29'",
+        "date '0001-01-01'",
+        "-7",
+        "true",
+        "1.50",
+        "timestamptz '2024-01-01 10:00:00.5'"
+      })
+  void fewRowsOfOnePartitionLandInThatOfAFirstLoad(String partition) {
+    createSource("(0, 'a')");
+    Pipeline.Builder pipeline =
+        copy()
+            .sql("select *, " + partition + " as p from source")
+            .key("id", "p")
+            .target(target().partitionBy("p"));
+    run(pipeline);
+    JsonNode loaded = target.actions(0, "add").get(0).path("partitionValues");
+    source.append("(1, 'b'), (2, 'b')");
+
+    run(pipeline);
+
+    assertThat(target.actions(1, "add").get(0).path("partitionValues")).isEqualTo(loaded);
+    assertThat(target.rows()).hasSize(3);
+  }
+
+  @Test
+  void rowsThatARunWroteAreFoundWithoutReadingTheirFile() throws IOException {
+    defineSource("id int, v varchar").changeFeed(true).create(commit -> commit.append("(-1, 'a')"));
+    Pipeline.Builder pipeline =
+        copy().option("delete_when", "v = 'gone'").target(target().changeFeed(true));
+    run(pipeline);
+    source.commit(
+        commit ->
+            commit
+                .update("v = 'b'", "id = -1")
+                .append(
+                    "select range * 7 % 2000, if(range % 3 = 0, 'gone', 'a') from range(2000)"));
+    run(pipeline);
+    Path written = target.files().get(0);
+    byte[] bytes = Files.readAllBytes(written);
+    Files.write(written, new byte[bytes.length]);
+    source.update("v = 'c'", "id in (7, 1993)");
+
+    assertThat(counts(run(pipeline))).isEqualTo("+0 ~2 -0");
+
+    Files.write(written, bytes);
+    assertThat(freshet.verify(pipeline.build()).matches()).isTrue();
   }
 
   @ParameterizedTest(name = "{0} new rows")

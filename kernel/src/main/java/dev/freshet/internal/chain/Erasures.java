@@ -144,7 +144,7 @@ public record Erasures(Engine engine, Runs runs, String where, boolean writes) {
       return Optional.empty();
     }
     if (writes) {
-      engine.keyIndex().erase(table.location());
+      engine.forgetRowsOf(table.location());
     }
     // Log entries can go only once a checkpoint stands for them.
     version.ifPresent(eraser.target().table()::checkpoint);

@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -31,6 +32,7 @@ public final class Database implements AutoCloseable {
   private final LongRows longs = new LongRows();
   private final RepeatsFunction repeats = new RepeatsFunction();
   private final LongAdder statements = new LongAdder();
+  private final AtomicLong sharedNames = new AtomicLong();
   private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService watcher;
   private @Nullable DuckDBConnection spare;
@@ -42,6 +44,8 @@ public final class Database implements AutoCloseable {
     Properties properties = new Properties();
     properties.setProperty("memory_limit", settings.memoryBytes() + "B");
     properties.setProperty("threads", String.valueOf(settings.threads()));
+    // All files are local by the time they are read, and other threads only add hand-overs.
+    properties.setProperty("async_threads", "0");
     properties.setProperty("temp_directory", workspace.folder("spill"));
     properties.setProperty("autoinstall_known_extensions", "false");
     properties.setProperty("autoload_known_extensions", "false");
@@ -93,6 +97,19 @@ public final class Database implements AutoCloseable {
   /** How many statements its sessions have run. */
   public long statements() {
     return statements.sum();
+  }
+
+  /** A name for a table that all sessions can read. */
+  public String newSharedName() {
+    return "memory.main._fr_shared" + sharedNames.incrementAndGet();
+  }
+
+  public synchronized void dropShared(String table) {
+    try (Statement statement = root.createStatement()) {
+      statement.execute("drop table " + table);
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(Database.class).debug("{} goes with the database", table, e);
+    }
   }
 
   /** Opens a connection with its own temporary tables, for one thread at a time. */

@@ -14,6 +14,7 @@ import dev.freshet.internal.table.delta.DeletionVectors;
 import dev.freshet.internal.table.delta.DeltaTables;
 import dev.freshet.internal.table.index.IndexLimits;
 import dev.freshet.internal.table.index.KeyIndex;
+import dev.freshet.internal.table.scan.HeldFiles;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.target.upkeep.Upkeep;
 import dev.freshet.internal.view.Analysis;
@@ -39,6 +40,7 @@ public final class Engine implements AutoCloseable {
   private final ParsedGlobs parsedGlobs;
   private final DeletionVectors masks;
   private final KeyIndex keyIndex;
+  private final HeldFiles heldFiles;
   private final Cache<Analysis.Key, Analysis> analyses = Cache.ofSize(KEPT_QUERIES);
   private final Cache<String, Commit> checkedUpTo = Cache.ofSize(KEPT_PIPELINES);
 
@@ -64,6 +66,7 @@ public final class Engine implements AutoCloseable {
             database.settings().tempFolder(),
             Math.min(Runtime.getRuntime().maxMemory() / 3, database.settings().memoryBytes() / 4),
             indexLimits);
+    this.heldFiles = new HeldFiles(database);
     BigIntegers.install(database);
   }
 
@@ -88,7 +91,7 @@ public final class Engine implements AutoCloseable {
   }
 
   public Scans scans(Session session) {
-    return new Scans(session, storage, masks, keyIndex.access());
+    return new Scans(session, storage, masks, keyIndex.access(), heldFiles);
   }
 
   public Upkeep upkeep() {
@@ -103,8 +106,10 @@ public final class Engine implements AutoCloseable {
     return parsedGlobs;
   }
 
-  public KeyIndex keyIndex() {
-    return keyIndex;
+  /** Drops what is cached of a target's rows and its inputs'. */
+  public void forgetRowsOf(String target) {
+    heldFiles.clear();
+    keyIndex.erase(target);
   }
 
   public Cache<Analysis.Key, Analysis> analyses() {

@@ -3,8 +3,7 @@ package dev.freshet.internal.strategy;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.SchemaField;
-import dev.freshet.spi.ColumnType;
-import dev.freshet.spi.ColumnType.Primitive;
+import dev.freshet.internal.target.write.Partitions;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -24,7 +23,7 @@ final class SharedPartition {
         Optional<String> value =
             copied(program, field, source)
                 .or(() -> owned(program, field))
-                .filter(text -> isSpelledOneWay(field.type(), text));
+                .filter(text -> Partitions.isSpelledOneWay(field.type(), text));
         if (value.isEmpty()) {
           return Optional.empty();
         }
@@ -60,15 +59,5 @@ final class SharedPartition {
         .filter(entry -> entry.getKey().equalsIgnoreCase(field.name()))
         .map(Map.Entry::getValue)
         .findFirst();
-  }
-
-  private static boolean isSpelledOneWay(ColumnType type, String value) {
-    return type instanceof Primitive primitive
-        && switch (primitive) {
-          case STRING -> !value.isEmpty() && !value.equals("__HIVE_DEFAULT_PARTITION__");
-          case DATE -> value.matches("[1-9]\\d{3}-\\d\\d-\\d\\d");
-          case BYTE, SHORT, INTEGER, LONG -> value.matches("0|-?[1-9]\\d*");
-          default -> false;
-        };
   }
 }

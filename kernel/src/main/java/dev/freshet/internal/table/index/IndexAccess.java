@@ -63,6 +63,11 @@ public final class IndexAccess {
     return index.ownSalt;
   }
 
+  /** The salt of the stored segments if an earlier search has met it, and else the own one. */
+  public String knownSalt() {
+    return index.salts.find(target).filter(any -> folder != null).orElse(index.ownSalt);
+  }
+
   /**
    * The salt for segments that are stored, if any can be.
    *
@@ -177,6 +182,10 @@ public final class IndexAccess {
       store(key.name(), segment.bytes());
     }
     segment.search(sought, hit);
+  }
+
+  public void keepOnHeap(SegmentKey key, Segment.Builder rows) {
+    index.onHeap.put(key, rows.build(0));
   }
 
   /** Whether a file, named by its first segment, was found not to be worth that index. */

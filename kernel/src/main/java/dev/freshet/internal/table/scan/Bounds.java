@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -50,59 +51,96 @@ public final class Bounds implements Serializable {
     public static Bound equal(Column column, String value) {
       return new Bound(column, value, value);
     }
+
+    /** Each column is to have the value that the relation has in it. */
+    public static List<Bound> equal(List<Column> columns) {
+      return columns.stream().map(column -> equal(column, column.quoted())).toList();
+    }
   }
 
   private final List<ValueSet> sets;
 
+  /** Those of them that a change's own values gave. */
+  private final List<ValueSet> sought;
+
   private Bounds(List<ValueSet> sets) {
+    this(sets, sets);
+  }
+
+  private Bounds(List<ValueSet> sets, List<ValueSet> sought) {
     this.sets = sets;
+    this.sought = sought;
   }
 
   /**
    * The limits that the relation's rows give. Columns of a type with no order are left unbounded.
    */
   public static Bounds of(Session session, String relation, List<Bound> bounds) {
-    List<Bound> usable =
-        bounds.stream()
-            .filter(
-                bound ->
-                    Values.isOrdered(bound.column().type())
-                        && (bound.low() != null || bound.high() != null))
-            .toList();
+    List<Bound> usable = usable(bounds);
     if (usable.isEmpty()) {
       return ANY;
     }
-    String ends =
-        "select "
-            + IntStream.range(0, usable.size())
-                .mapToObj(i -> ends(usable.get(i), i))
-                .collect(joining(", "))
-            + " from "
-            + relation;
-    if (!session.isMaterialized(relation) || session.count(relation) <= MOST_ROWS_FETCHED) {
-      List<Row> rows =
-          session.rows(
-              session.isMaterialized(relation)
-                  ? ends
-                  : "from (" + ends + ") limit " + (MOST_ROWS_FETCHED + 1));
+    String ends = "select " + String.join(", ", ends(usable)) + " from " + relation;
+    if (areFew(session, relation)) {
+      return among(session.rows(ends), usable);
+    }
+    if (!session.isMaterialized(relation)) {
+      List<Row> rows = session.rows("from (" + ends + ") limit " + (MOST_ROWS_FETCHED + 1));
       if (rows.size() <= MOST_ROWS_FETCHED) {
-        return new Bounds(
-            IntStream.range(0, usable.size())
-                .mapToObj(
-                    i ->
-                        set(
-                            usable.get(i),
-                            rows,
-                            usable.subList(0, i).stream().mapToInt(Bounds::width).sum(),
-                            width(usable.get(i))))
-                .toList());
+        return among(rows, usable);
       }
     }
     return summarized(session, "(" + ends + ")", usable);
   }
 
+  /** Whether the relation is a table whose rows are worth fetching one by one. */
+  static boolean areFew(Session session, String relation) {
+    return session.isMaterialized(relation) && session.count(relation) <= MOST_ROWS_FETCHED;
+  }
+
+  static List<Bound> usable(List<Bound> bounds) {
+    return bounds.stream()
+        .filter(
+            bound ->
+                Values.isOrdered(bound.column().type())
+                    && (bound.low() != null || bound.high() != null))
+        .toList();
+  }
+
+  /** For each usable bound, SQL for its end or its two ends. */
+  static List<String> ends(List<Bound> bounds) {
+    return IntStream.range(0, bounds.size()).mapToObj(i -> ends(bounds.get(i), i)).toList();
+  }
+
+  /** The limits that rows give which start with these {@link #ends}. */
+  static Bounds among(List<Row> rows, List<Bound> bounds) {
+    List<ValueSet> sets = new ArrayList<>();
+    int at = 0;
+    for (Bound bound : bounds) {
+      sets.add(set(bound, rows, at, width(bound)));
+      at += width(bound);
+    }
+    return new Bounds(sets);
+  }
+
+  /** The one value that the column has within the bounds, in the terms of {@link Values}. */
+  public Optional<Object> onlyValue(Column column) {
+    return sets.stream()
+        .filter(set -> set.column().equals(column) && !set.hasNull())
+        .filter(set -> set.ranges().size() == 1 && set.isListed())
+        .findFirst()
+        .map(set -> set.ranges().get(0).low());
+  }
+
   public Bounds and(Bounds more) {
-    return new Bounds(Stream.concat(sets.stream(), more.sets.stream()).toList());
+    return new Bounds(
+        Stream.concat(sets.stream(), more.sets.stream()).toList(),
+        Stream.concat(sought.stream(), more.sought.stream()).toList());
+  }
+
+  /** The same limits as constants of the SQL, which mostly name a category and get no index. */
+  public Bounds asConstants() {
+    return new Bounds(sets, List.of());
   }
 
   /** The limits on partition columns, whose values are data and not statistics. */
@@ -183,9 +221,9 @@ public final class Bounds implements Serializable {
     return share;
   }
 
-  /** The limits that name each value of a column, and are no wider. */
+  /** The limits that name each sought value of a column, and are no wider. */
   List<ValueSet> listed(Schema schema) {
-    return sets.stream().filter(set -> fieldOf(schema, set) != null && set.isListed()).toList();
+    return sought.stream().filter(set -> fieldOf(schema, set) != null && set.isListed()).toList();
   }
 
   /** Whether limits on a time, which mostly follows the rows' order, leave little of a file. */

@@ -71,7 +71,7 @@ public final class IndexSearch {
     this.owned = owned;
     this.candidates = candidates;
     boolean hasLarge = candidates.stream().anyMatch(this::isLarge);
-    this.salt = hasLarge ? index.storedSalt(false).orElse(index.ownSalt()) : index.ownSalt();
+    this.salt = hasLarge ? index.storedSalt(false).orElse(index.ownSalt()) : index.knownSalt();
     this.signature =
         String.join(
                 " ",
@@ -171,12 +171,38 @@ public final class IndexSearch {
 
   /** As {@link #find}, and gives the fingerprint of each row of the keys. */
   public List<Sought.Print> printsOf(String keys, String tag, Hit hit) {
-    List<Sought.Print> prints = new ArrayList<>();
     String ofKeys =
         "select -1::bigint as _fr_part, (%s)::bigint as _fr_row_number, %s as _fr_print from %s"
             .formatted(tag, fingerprint(), keys);
+    return search(List.of(ofKeys), new ArrayList<>(), hit);
+  }
+
+  /** As {@link #find}. False, with nothing done, if their fingerprints have another salt. */
+  public boolean find(FewKeys keys, Hit hit) {
+    if (!keys.salt().equals(salt)) {
+      return false;
+    }
+    search(List.of(), keys.prints(), hit);
+    return true;
+  }
+
+  /** Indexes a new file whose rows have these fingerprints, so that no run has to read them. */
+  public void adopt(DataFile file, List<Sought.Print> rows) {
+    if (file.stats().records().orElse(-1) != rows.size()
+        || rows.size() > index.limits().segmentRows()) {
+      return;
+    }
+    Segment.Builder segment = new Segment.Builder(rows.size());
+    for (int row = 0; row < rows.size(); row++) {
+      segment.add(row, rows.get(row).high(), rows.get(row).low());
+    }
+    index.keepOnHeap(SegmentKey.of(salt, table.table(), signature, file, 0, rows.size()), segment);
+  }
+
+  /** Seeks the fingerprints, to which the queries first add theirs. */
+  private List<Sought.Print> search(List<String> ofKeys, List<Sought.Print> prints, Hit hit) {
     List<Part> batch = nextBatch();
-    List<Segment.Builder> built = read(List.of(ofKeys), batch, prints);
+    List<Segment.Builder> built = read(ofKeys, batch, prints);
     Sought sought = new Sought(prints);
     for (Part part : ready) {
       if (!index.search(part.key(), onHeap.test(part.key()), sought, unmasked(part, hit))) {
@@ -197,7 +223,7 @@ public final class IndexSearch {
       }
       built.clear();
       batch = nextBatch();
-      built = batch.isEmpty() ? built : read(List.of(), batch, prints);
+      built = read(List.of(), batch, prints);
     } while (!batch.isEmpty());
     return prints;
   }
@@ -274,6 +300,9 @@ public final class IndexSearch {
                       scans.read(table, pieces, owned.columnsWith(key), List.of("_fr_part"))),
                   stretchOf(batch.get(0))));
     }
+    if (queries.isEmpty()) {
+      return builders;
+    }
     scans
         .session()
         .forEachLongs(
@@ -346,14 +375,18 @@ public final class IndexSearch {
   }
 
   private String fingerprint() {
+    return fingerprint(salt, key);
+  }
+
+  static String fingerprint(String salt, List<Column> key) {
     return Digests.of(salt, key.stream().map(Digests::hashable).toList());
   }
 
-  private static String high(String print) {
+  static String high(String print) {
     return "(" + print + " >> 65)::bigint";
   }
 
-  private static String low(String print) {
+  static String low(String print) {
     return "(" + print + " & 4294967295)::bigint";
   }
 }

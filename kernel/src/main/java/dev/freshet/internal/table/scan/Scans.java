@@ -68,10 +68,12 @@ public final class Scans {
   private final Storage storage;
   private final DeletionVectors masks;
   private final IndexAccess index;
+  private final HeldFiles held;
   private final Set<String> present = new HashSet<>();
 
-  public Scans(Session session, Storage storage, DeletionVectors masks, IndexAccess index) {
-    this(session, storage, masks, index, Skipping.ALL);
+  public Scans(
+      Session session, Storage storage, DeletionVectors masks, IndexAccess index, HeldFiles held) {
+    this(session, storage, masks, index, held, Skipping.ALL);
   }
 
   private Scans(
@@ -79,7 +81,9 @@ public final class Scans {
       Storage storage,
       DeletionVectors masks,
       IndexAccess index,
+      HeldFiles held,
       Skipping skipping) {
+    this.held = held;
     this.index = index;
     this.skipping = skipping;
     this.session = session;
@@ -95,7 +99,12 @@ public final class Scans {
    */
   public Scans withoutPruning(boolean isOfInterval) {
     return new Scans(
-        session, storage, masks, index, isOfInterval ? Skipping.BY_FILTERS : Skipping.PARTITIONS);
+        session,
+        storage,
+        masks,
+        index,
+        held,
+        isOfInterval ? Skipping.BY_FILTERS : Skipping.PARTITIONS);
   }
 
   /** Whether bounds, statistics and indexes may be used to read less. */
@@ -153,6 +162,11 @@ public final class Scans {
   /** A relation of the rows that are not masked. */
   public String live(FileSet table, List<Column> columns) {
     return unnumbered(table, unmasked(table), columns, List.of());
+  }
+
+  /** As {@link #live}, for files that later runs may well look into again. */
+  String lookedUp(FileSet table, List<Column> columns) {
+    return prunes() ? held.live(this, table, columns) : live(table, columns);
   }
 
   /** The rows of each file that are not masked. */

@@ -91,6 +91,6 @@ final class TableInput implements Input {
             : anyOf.stream()
                 .map(bounds -> "(" + bounds.condition(files, columns) + ")")
                 .collect(joining(" or "));
-    return "(select * from " + scans.live(files, columns) + " where " + condition + ")";
+    return "(select * from " + scans.lookedUp(files, columns) + " where " + condition + ")";
   }
 }

@@ -21,10 +21,16 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The values that one column may have: sorted ranges that do not overlap, and perhaps null. */
-record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements Serializable {
+/**
+ * The values that one column may have: sorted ranges that do not overlap, and perhaps null.
+ *
+ * @param coarse the ranges with all gaps closed but the widest few
+ */
+record ValueSet(Column column, List<Range> ranges, List<Range> coarse, boolean hasNull)
+    implements Serializable {
   private static final int MOST_IN_SQL = 8;
   private static final int NARROWEST_GAP_DIVISOR = 16;
+  private static final int PARTS = 64;
   private static final long MOST_DAYS = 3_000_000;
 
   /** Inclusive, in the terms of {@link Values}. A null end is open. */
@@ -43,7 +49,7 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
         joined.set(joined.size() - 1, new Range(last.low(), range.high()));
       }
     }
-    return new ValueSet(column, joined, hasNull);
+    return new ValueSet(column, joined, coarse(column, joined), hasNull);
   }
 
   /** Whether each range is one value. */
@@ -85,10 +91,16 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
   }
 
   /**
-   * Whether a condition on these values may skip much of a file. Comparing text costs more than
-   * reading it, so a range of text that spans most of the file is not worth testing.
+   * Whether a condition on these values may skip much of a file. Numbers from all over it skip
+   * nothing, and comparing text costs more than reading it.
    */
   boolean narrows(Extent extent) {
+    if (!hasNull
+        && ranges.size() > MOST_IN_SQL
+        && extent.low() instanceof Long
+        && extent.high() instanceof Long) {
+      return shareOf(extent, PARTS) < 0.9;
+    }
     if (ranges.isEmpty()
         || !(extent.low() instanceof String low)
         || !(extent.high() instanceof String high)
@@ -111,7 +123,7 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
     }
     double width = (high.doubleValue() - low + 1) / parts;
     BitSet met = new BitSet();
-    for (Range range : coarse()) {
+    for (Range range : coarse) {
       double first = range.low() instanceof Long value ? Math.max(value, low) : low;
       double last = range.high() instanceof Long value ? Math.min(value, high) : high;
       if (first <= last) {
@@ -138,7 +150,7 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
 
   /** A condition that all the values meet, simple enough for DuckDB to skip row groups by. */
   String condition(String value) {
-    return condition(value, ranges.isEmpty() ? ranges : coarse());
+    return condition(value, coarse);
   }
 
   /** The same, with every range named if there are no more than so many. */
@@ -161,21 +173,20 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
     return hasNull ? "(" + any + " or " + value + " is null)" : any;
   }
 
-  /** Closes all gaps but the widest few. */
-  private List<Range> coarse() {
+  private static List<Range> coarse(Column column, List<Range> ranges) {
     boolean isCounted = Values.isCounted(column.type());
-    if (ranges.size() == 1 || (ranges.size() <= MOST_IN_SQL && !isCounted)) {
+    if (ranges.size() <= 1 || (ranges.size() <= MOST_IN_SQL && !isCounted)) {
       return ranges;
     }
     List<Integer> starts = new ArrayList<>(List.of(0, ranges.size()));
     if (isCounted) {
       double worthSkipping =
-          IntStream.range(1, ranges.size()).mapToDouble(this::gapBefore).sum()
+          IntStream.range(1, ranges.size()).mapToDouble(index -> gapBefore(ranges, index)).sum()
               / NARROWEST_GAP_DIVISOR;
       IntStream.range(1, ranges.size())
-          .filter(index -> gapBefore(index) > worthSkipping)
+          .filter(index -> gapBefore(ranges, index) > worthSkipping)
           .boxed()
-          .sorted(Comparator.comparingDouble(this::gapBefore).reversed())
+          .sorted(Comparator.<Integer>comparingDouble(index -> gapBefore(ranges, index)).reversed())
           .limit(MOST_IN_SQL - 1)
           .forEach(starts::add);
     }
@@ -188,7 +199,7 @@ record ValueSet(Column column, List<Range> ranges, boolean hasNull) implements S
         .toList();
   }
 
-  private double gapBefore(int index) {
+  private static double gapBefore(List<Range> ranges, int index) {
     return ((Long) requireNonNull(ranges.get(index).low())).doubleValue()
         - ((Long) requireNonNull(ranges.get(index - 1).high())).doubleValue();
   }

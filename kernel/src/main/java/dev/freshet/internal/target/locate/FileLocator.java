@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.duck.Sizes;
+import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.index.Sought.Print;
 import dev.freshet.internal.table.scan.Bounds;
+import dev.freshet.internal.table.scan.FewKeys;
 import dev.freshet.internal.table.scan.IndexSearch;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.spi.Column;
@@ -15,6 +17,7 @@ import dev.freshet.spi.Stored;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -79,7 +82,8 @@ public final class FileLocator implements Locator {
     }
     List<Column> unit = stored.unit();
     String units = "(select distinct " + Sql.names(unit) + " from " + rows + ")";
-    Bounds bounds = boundsOf(rows, unit);
+    Optional<FewKeys> few = FewKeys.of(scans, rows, unit, tag);
+    Bounds bounds = few.map(FewKeys::bounds).orElseGet(() -> boundsOf(rows, unit));
     List<Integer> candidates = stored.candidates(bounds);
     IndexSearch search = new IndexSearch(scans, stored.table(), unit, stored.owned(), candidates);
     Optional<String> read =
@@ -89,12 +93,11 @@ public final class FileLocator implements Locator {
       read = Optional.of(scan(stored, units, count, bounds, unread, unit));
     }
     List<Print> found = new ArrayList<>();
-    List<Print> given =
-        search.printsOf(
-            rows,
-            tag,
-            (print, file, row) ->
-                found.add(new Print(print.high(), print.low(), StoredRows.position(file, row))));
+    IndexSearch.Hit hit =
+        (print, file, row) ->
+            found.add(new Print(print.high(), print.low(), StoredRows.position(file, row)));
+    boolean isInOrder = few.isPresent() && search.find(few.get(), hit);
+    List<Print> given = isInOrder ? few.orElseThrow().prints() : search.printsOf(rows, tag, hit);
     if (read.isPresent()) {
       scans
           .session()
@@ -103,7 +106,13 @@ public final class FileLocator implements Locator {
               count,
               row -> found.add(new Print(row[0], (int) row[1], row[2])));
     }
-    return Optional.of(new Prints(given, found));
+    Consumer<DataFile> indexer =
+        file -> {
+          if (isInOrder) {
+            search.adopt(file, given.stream().filter(print -> print.tag() > 0).toList());
+          }
+        };
+    return Optional.of(new Prints(given, found, new Additions(bounds, indexer)));
   }
 
   @Override
@@ -120,10 +129,7 @@ public final class FileLocator implements Locator {
   }
 
   private Bounds boundsOf(String rows, List<Column> unit) {
-    return Bounds.of(
-        scans.session(),
-        rows,
-        unit.stream().map(column -> Bounds.Bound.equal(column, column.quoted())).toList());
+    return Bounds.of(scans.session(), rows, Bounds.Bound.equal(unit));
   }
 
   /** The matches in the files that the index has taken on, if there are any. */

@@ -75,9 +75,7 @@ public final class Hints {
         .map(
             column ->
                 new Hint(
-                    column,
-                    Bounds.of(
-                        session, retracted, List.of(Bounds.Bound.equal(column, column.quoted())))));
+                    column, Bounds.of(session, retracted, Bounds.Bound.equal(List.of(column)))));
   }
 
   /** An estimate that takes each file's values as evenly spread. */

@@ -1,9 +1,12 @@
 package dev.freshet.internal.target.locate;
 
+import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.index.Sought.Print;
+import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.spi.Stored;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Finds the rows of given units among a table's files. */
 public interface Locator {
@@ -20,7 +23,17 @@ public interface Locator {
    * @param stored one or more for each stored row of those units, with its {@link Stored#ROW} as
    *     the tag
    */
-  record Prints(List<Print> given, List<Print> stored) {}
+  record Prints(List<Print> given, List<Print> stored, Additions additions) {}
+
+  /**
+   * What a search has learnt about the rows that are to be added.
+   *
+   * @param bounds on their units
+   * @param indexer takes a file of just the given rows with a positive tag, in their order
+   */
+  record Additions(Bounds bounds, Consumer<DataFile> indexer) {
+    static final Additions UNKNOWN = new Additions(Bounds.ANY, file -> {});
+  }
 
   /**
    * The same search on the heap, if this locator can do it.

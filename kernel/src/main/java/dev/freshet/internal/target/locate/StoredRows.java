@@ -21,7 +21,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -40,7 +39,11 @@ public final class StoredRows implements Stored {
    * @param updated how many units get a new row in place of a stored one
    */
   public record Upserted(
-      Upsert upsert, Edit edit, SortedMap<Integer, RoaringBitmap> removals, long updated) {}
+      Upsert upsert,
+      Edit edit,
+      SortedMap<Integer, RoaringBitmap> removals,
+      long updated,
+      Locator.Additions additions) {}
 
   private final Scans scans;
   private final Locator locator;
@@ -158,8 +161,8 @@ public final class StoredRows implements Stored {
     // Its rows are in no table, so none can stand for an edit's.
     wasScanned = true;
     RoaringBitmap[] byFile = new RoaringBitmap[table.files().size()];
-    OptionalLong updated = upsert.locate(this, locator, row -> add(byFile, row));
-    if (updated.isEmpty()) {
+    Optional<Upsert.Located> found = upsert.locate(this, locator, row -> add(byFile, row));
+    if (found.isEmpty()) {
       return Optional.empty();
     }
     SortedMap<Integer, RoaringBitmap> removals = byPlace(byFile);
@@ -167,7 +170,7 @@ public final class StoredRows implements Stored {
     if (!removals.isEmpty()) {
       edit = edit.removing("from " + relationOf(removals));
     }
-    upserted = new Upserted(upsert, edit, removals, updated.getAsLong());
+    upserted = new Upserted(upsert, edit, removals, found.get().updated(), found.get().additions());
     return Optional.of(edit);
   }
 

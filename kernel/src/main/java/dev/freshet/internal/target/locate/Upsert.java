@@ -7,7 +7,6 @@ import dev.freshet.spi.Sql;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.LongConsumer;
 
 /**
@@ -18,6 +17,11 @@ import java.util.function.LongConsumer;
  */
 public record Upsert(Session session, String rows, String deleteWhen, boolean mayOnlyRemove) {
   private static final long MOST_ROWS_ON_HEAP = 100_000;
+
+  /**
+   * @param updated how many units get a new row in place of a stored one
+   */
+  record Located(long updated, Locator.Additions additions) {}
 
   private record Unit(long high, int low) {
     // A record's own would be linked at run time, which a short process feels.
@@ -48,12 +52,9 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
     return kept("_fr_count > 0");
   }
 
-  /** A query of the rows that are said to go. They need not be just what is stored. */
-  public String retractions() {
-    return kept("_fr_count < 0");
-  }
-
-  /** A query of both, with their counts. */
+  /**
+   * A query of those and of the rows that are said to go, which need not be just what is stored.
+   */
   public String both() {
     return kept("true");
   }
@@ -66,9 +67,9 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
   /**
    * Reports the position of each stored row that goes, once or more.
    *
-   * @return how many of them get a new row; empty if an upsert will not do
+   * @return empty if an upsert will not do
    */
-  OptionalLong locate(StoredRows stored, Locator locator, LongConsumer going) {
+  Optional<Located> locate(StoredRows stored, Locator locator, LongConsumer going) {
     Optional<Locator.Prints> prints =
         isLarge() ? Optional.empty() : locator.prints(stored, rows, session.count(rows), tag());
     return prints.isPresent() ? onHeap(prints.get(), going) : inSql(stored, locator, going);
@@ -85,7 +86,7 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
     return !deleteWhen.equals("false");
   }
 
-  private OptionalLong onHeap(Locator.Prints prints, LongConsumer going) {
+  private Optional<Located> onHeap(Locator.Prints prints, LongConsumer going) {
     Map<Unit, Tally> units = new HashMap<>();
     for (Print row : prints.given()) {
       Tally tally = units.computeIfAbsent(new Unit(row.high(), row.low()), unit -> new Tally());
@@ -95,23 +96,23 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
     }
     for (Tally tally : units.values()) {
       if (tally.gains > 1 || (tally.gains == 0 && !mayOnlyRemove)) {
-        return OptionalLong.empty();
+        return Optional.empty();
       }
     }
     long updated = 0;
     for (Print row : prints.stored()) {
       Tally tally = units.get(new Unit(row.high(), row.low()));
       if (tally == null || !tally.loses) {
-        return OptionalLong.empty();
+        return Optional.empty();
       }
       going.accept(row.tag());
       updated += tally.updates ? 1 : 0;
       tally.updates = false;
     }
-    return OptionalLong.of(updated);
+    return Optional.of(new Located(updated, prints.additions()));
   }
 
-  private OptionalLong inSql(StoredRows stored, Locator locator, LongConsumer going) {
+  private Optional<Located> inSql(StoredRows stored, Locator locator, LongConsumer going) {
     String units =
         session.materialize(
             Sql.of(
@@ -124,7 +125,7 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
                 .with("rows", rows)
                 .build());
     if (session.count(units + " where _fr_gains " + (mayOnlyRemove ? "> 1" : "<> 1")) > 0) {
-      return OptionalLong.empty();
+      return Optional.empty();
     }
     long[] staying = {0};
     long[] updated = {0};
@@ -140,6 +141,8 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
           });
     }
     session.drop(units);
-    return staying[0] > 0 ? OptionalLong.empty() : OptionalLong.of(updated[0]);
+    return staying[0] > 0
+        ? Optional.empty()
+        : Optional.of(new Located(updated[0], Locator.Additions.UNKNOWN));
   }
 }

@@ -51,6 +51,8 @@ public final class ParquetWriter {
 
   /** How many rows there may be. */
   public enum Amount {
+    /** So few that they are written before a flush could help. They keep their order. */
+    FEW,
     /** About a file's worth at most. The rows keep their order. */
     BOUNDED,
     /** Any number. Files are cut by size, which loses the order. */
@@ -138,6 +140,12 @@ public final class ParquetWriter {
     return write(List.of(all), RowChecks.fitting(given), amount);
   }
 
+  /** As {@link #writeFitted} and {@link #writeInto} in one, for few rows. */
+  List<DataFile> writeFittedInto(Map<String, String> partition, String rows, List<Column> given) {
+    Batch all = new Batch(rows + " " + RowChecks.GIVEN, partition, true);
+    return write(List.of(all), RowChecks.fitting(given), Amount.FEW);
+  }
+
   /**
    * As {@link #writeFitted}, for many rows that are cheap to read again. DuckDB takes twice as long
    * if it has to partition them itself, and loses their order too.
@@ -178,7 +186,9 @@ public final class ParquetWriter {
                   .map(batch -> session.rows(copy(batch, value, staging, amount)))
                   .toList();
       List<List<Row>> written =
-          made.isRemote() ? writing.get() : FlushAhead.during(staging, writing);
+          made.isRemote() || amount == Amount.FEW
+              ? writing.get()
+              : FlushAhead.during(staging, writing);
       List<DataFile> files = new ArrayList<>();
       for (int i = 0; i < batches.size(); i++) {
         for (Row file : written.get(i)) {
@@ -246,7 +256,7 @@ public final class ParquetWriter {
     if (schema.fields().get(0).id() != 0) {
       options.add("field_ids {" + fieldIds(stored) + "}");
     }
-    boolean isOneFile = !splits && amount == Amount.BOUNDED;
+    boolean isOneFile = !splits && amount != Amount.UNBOUNDED;
     options.add(
         isOneFile
             ? "use_tmp_file false"

@@ -2,18 +2,24 @@ package dev.freshet.internal.target.write;
 
 import dev.freshet.internal.duck.Failures;
 import dev.freshet.internal.storage.Locations;
+import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.SchemaField;
+import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.spi.ColumnType;
 import dev.freshet.spi.ColumnType.Primitive;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Sql;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Partition values as the log spells them, and the folders named after them. */
-final class Partitions {
+public final class Partitions {
   private static final int LONGEST_FOLDER_VALUE = 120;
 
   private static final Set<ColumnType> TIMES =
@@ -75,6 +81,39 @@ final class Partitions {
     return field.type() == Primitive.STRING || field.type() == Primitive.BINARY
         ? text.substring(1)
         : text;
+  }
+
+  /** Whether the log can only have this text for the value. */
+  public static boolean isSpelledOneWay(ColumnType type, String value) {
+    return type instanceof Primitive primitive
+        && switch (primitive) {
+          case STRING -> !value.isEmpty() && !value.equals("__HIVE_DEFAULT_PARTITION__");
+          case DATE -> value.matches("[1-9]\\d{3}-\\d\\d-\\d\\d");
+          case BYTE, SHORT, INTEGER, LONG -> value.matches("0|-?[1-9]\\d*");
+          default -> false;
+        };
+  }
+
+  /** The partition's values by physical name, if the bounds leave just one. */
+  static Optional<Map<String, String>> only(Schema schema, Bounds bounds) {
+    Map<String, String> values = new HashMap<>();
+    for (SchemaField field : schema.fields()) {
+      if (field.isPartition()) {
+        Optional<String> text =
+            bounds
+                .onlyValue(field.column())
+                .map(
+                    value ->
+                        field.type() == Primitive.DATE ? LocalDate.ofEpochDay((Long) value) : value)
+                .map(Object::toString)
+                .filter(value -> isSpelledOneWay(field.type(), value));
+        if (text.isEmpty()) {
+          return Optional.empty();
+        }
+        values.put(field.physicalName(), text.get());
+      }
+    }
+    return Optional.of(values);
   }
 
   /** Readers take values from the log, so a folder's name need only be safe and recognisable. */

@@ -49,9 +49,10 @@ final class RowHashes {
    * False also where it would cost too much to tell.
    *
    * @param positions row numbers, by the file's place
-   * @param rows a relation of the table's columns, with their types
+   * @param rows a relation of the table's columns and a count, of which the negative are compared
+   * @param written the file that has the others in their order, whose hashes are then kept
    */
-  boolean areEqual(Map<Integer, RoaringBitmap> positions, String rows) {
+  boolean areEqual(Map<Integer, RoaringBitmap> positions, String rows, Optional<DataFile> written) {
     if (table.schema().columns().stream()
         .anyMatch(column -> column.type().sql().contains("VARIANT"))) {
       // Equal variants may differ in their bytes.
@@ -81,7 +82,7 @@ final class RowHashes {
         row = wanted.nextValue((int) (first + size));
       }
     }
-    long[] given = hashAndFill(rows, missing, positions);
+    long[] given = hashAndFill(rows, missing, positions, written);
     LongStream.Builder stored = LongStream.builder();
     positions.forEach(
         (file, wanted) ->
@@ -91,10 +92,17 @@ final class RowHashes {
 
   /** One statement fills the missing blocks, and gives the sorted hashes of the rows at hand. */
   private long[] hashAndFill(
-      String rows, List<Long> missing, Map<Integer, RoaringBitmap> positions) {
+      String rows,
+      List<Long> missing,
+      Map<Integer, RoaringBitmap> positions,
+      Optional<DataFile> written) {
     List<Column> columns = table.schema().columns();
     String hash = hash(columns);
-    String query = "select -1::bigint, 0::bigint, " + hash + " from " + rows;
+    long added = written.map(file -> file.stats().records().orElse(0)).orElse(0L);
+    boolean keepsAdded = added > 0 && added <= BLOCK_ROWS;
+    String query =
+        "select -1::bigint, _fr_count, %s from %s%s"
+            .formatted(hash, rows, keepsAdded ? "" : " where _fr_count < 0");
     Map<Integer, RoaringBitmap> read = new HashMap<>();
     for (long block : missing) {
       long first = (int) block;
@@ -111,6 +119,7 @@ final class RowHashes {
               .formatted(hash, scans.read(table, pieces, columns, List.of("_fr_file")));
     }
     LongStream.Builder given = LongStream.builder();
+    LongStream.Builder others = LongStream.builder();
     scans
         .session()
         .forEachLongs(
@@ -118,12 +127,16 @@ final class RowHashes {
             count(positions) + count(read),
             row -> {
               if (row[0] < 0) {
-                given.add(row[2]);
+                (row[1] < 0 ? given : others).add(row[2]);
               } else {
                 blockOf((int) row[0], row[1])[(int) row[1] % BLOCK_ROWS] = row[2];
               }
             });
     missing.forEach(block -> cache.put(key(block), requireNonNull(blocks.get(block))));
+    long[] ofWritten = others.build().toArray();
+    if (keepsAdded && ofWritten.length == added) {
+      cache.put(key(written.orElseThrow(), 0), ofWritten);
+    }
     return given.build().sorted().toArray();
   }
 
@@ -140,9 +153,12 @@ final class RowHashes {
   }
 
   private List<Object> key(long block) {
-    DataFile file = table.files().get((int) (block >> 32));
+    return key(table.files().get((int) (block >> 32)), (int) block);
+  }
+
+  private List<Object> key(DataFile file, int firstRow) {
     return List.of(
-        layout, file.path(), file.size(), file.modifiedMillis(), file.partition(), (int) block);
+        layout, file.path(), file.size(), file.modifiedMillis(), file.partition(), firstRow);
   }
 
   private static long count(Map<Integer, RoaringBitmap> rows) {

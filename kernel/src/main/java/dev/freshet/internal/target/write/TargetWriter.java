@@ -16,7 +16,9 @@ import dev.freshet.internal.target.locate.StoredRows.Upserted;
 import dev.freshet.internal.target.locate.Upsert;
 import dev.freshet.internal.target.write.ParquetWriter.Amount;
 import dev.freshet.spi.Column;
+import dev.freshet.spi.ColumnType;
 import dev.freshet.spi.Edit;
+import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -63,10 +65,10 @@ public final class TargetWriter {
 
   /** Writes a relation of new rows. */
   public List<DataFile> add(String rows, Amount amount) {
-    return add(rows, amount, false);
+    return add(rows, amount, Optional.empty());
   }
 
-  private List<DataFile> add(String rows, Amount amount, boolean areManyAtHand) {
+  private List<DataFile> add(String rows, Amount amount, Optional<Upserted> upserted) {
     ParquetWriter writer = ParquetWriter.ofData(session, made, definition);
     if (!tableRules.all().isEmpty()
         || !tableRules.fills().isEmpty()
@@ -74,9 +76,22 @@ public final class TargetWriter {
       return writer.write(checked(rows), amount);
     }
     KernelRules.fitForChangeFeed(made.table(), definition);
-    return areManyAtHand
-        ? writer.writeApart(rows, rules.columns(), amount)
-        : writer.writeFitted(rows, rules.columns(), amount);
+    if (upserted.filter(known -> known.upsert().isLarge()).isPresent()) {
+      return writer.writeApart(rows, rules.columns(), amount);
+    }
+    Optional<Map<String, String>> partition = partitionOf(upserted);
+    if (partition.isEmpty()) {
+      return writer.writeFitted(rows, rules.columns(), amount);
+    }
+    List<DataFile> files = writer.writeFittedInto(partition.get(), rows, rules.columns());
+    files.forEach(upserted.orElseThrow().additions().indexer());
+    return files;
+  }
+
+  /** The one partition of all an upsert's rows, if their units show it. */
+  private Optional<Map<String, String>> partitionOf(Optional<Upserted> upserted) {
+    return upserted.flatMap(
+        known -> Partitions.only(definition.schema(), known.additions().bounds()));
   }
 
   /** Writes new rows that are known to lie in one partition, as one file. */
@@ -100,9 +115,9 @@ public final class TargetWriter {
       FileSet table,
       SortedMap<Integer, RoaringBitmap> removals,
       Amount amount,
-      boolean areManyAtHand) {
+      Optional<Upserted> upserted) {
     if (!definition.keepsRowIds() || removals.isEmpty() || rules.pairedBy().isEmpty()) {
-      return add(rows, amount, areManyAtHand);
+      return add(rows, amount, upserted);
     }
     RowTracking tracking = new RowTracking(definition);
     List<Piece> pieces = new ArrayList<>();
@@ -130,19 +145,18 @@ public final class TargetWriter {
   public StagedEdit write(StoredRows stored, Edit edit, Amount amount, boolean repeatable) {
     SortedMap<Integer, RoaringBitmap> removals = removals(stored, edit);
     Optional<String> additions = additions(edit, !removals.isEmpty() && !repeatable);
-    boolean areManyAtHand =
-        stored.upsertOf(edit).filter(known -> known.upsert().isLarge()).isPresent();
     StagedEdit added =
         StagedEdit.adding(
             additions
-                .map(rows -> replace(rows, stored.table(), removals, amount, areManyAtHand))
+                .map(rows -> replace(rows, stored.table(), removals, amount, stored.upsertOf(edit)))
                 .orElse(List.of()));
     // Readers of the change feed take a commit that only adds files for inserts.
     List<DataFile> changes =
         removals.isEmpty() || !definition.hasChangeFeed()
             ? List.of()
             : upsertOf(stored, edit)
-                .flatMap(upserted -> changeFiles(stored.table(), upserted, amount))
+                .flatMap(
+                    upserted -> changeFiles(stored.table(), upserted, added.files().adds(), amount))
                 .orElseGet(
                     () -> changeFiles(stored, removals, added.files().adds(), additions, amount));
     return new StagedEdit(
@@ -216,29 +230,52 @@ public final class TargetWriter {
    * The change files of an upsert, from its own rows. Empty unless those that it retracts are just
    * what is stored: an ignored column or a lookup that is not restated makes them differ.
    */
-  private Optional<List<DataFile>> changeFiles(FileSet table, Upserted upserted, Amount amount) {
+  private Optional<List<DataFile>> changeFiles(
+      FileSet table, Upserted upserted, List<DataFile> added, Amount amount) {
     Upsert upsert = upserted.upsert();
+    Optional<Map<String, String>> partition =
+        partitionOf(Optional.of(upserted)).filter(any -> !upsert.isLarge());
+    Optional<DataFile> inOrder =
+        added.stream()
+            .findFirst()
+            .filter(any -> partition.isPresent() && !definition.keepsRowIds());
+    String both = "(" + upsert.both() + ")";
     if (!tableRules.fills().isEmpty()
         || !table.schema().columns().equals(definition.schema().columns())
-        || !new RowHashes(scans, table)
-            .areEqual(upserted.removals(), filled("(" + upsert.retractions() + ")"))) {
+        || !new RowHashes(scans, table).areEqual(upserted.removals(), signed(both), inOrder)) {
       return Optional.empty();
     }
     // A unit gains one row at most, so the sum is 3 only for one row of each sign.
     String rows =
         Sql.of(
                 """
-        (select *, if(sum(if(_fr_count > 0, 1, 2)) over (partition by {key}) = 3,
-           if(_fr_count > 0, 'update_postimage', 'update_preimage'), if(_fr_count > 0, 'insert', 'delete')) as _change_type
-         from ({both}))""")
+        (select *, case
+           when sum(case when _fr_count > 0 then 1 else 2 end) over (partition by {key}) = 3
+             then case when _fr_count > 0 then 'update_postimage' else 'update_preimage' end
+           when _fr_count > 0 then 'insert' else 'delete' end as _change_type
+         from {both})""")
             .with("key", Sql.names(rules.pairedBy()))
-            .with("both", upsert.both())
+            .with("both", both)
             .build();
     List<Column> given =
         Stream.concat(rules.columns().stream(), Stream.of(ChangeRows.CHANGE_TYPE)).toList();
+    ParquetWriter writer = ParquetWriter.ofChanges(session, made, definition.metadata());
     return Optional.of(
-        ParquetWriter.ofChanges(session, made, definition.metadata())
-            .writeFitted(rows, given, amount));
+        partition
+            .map(values -> writer.writeFittedInto(values, rows, given))
+            .orElseGet(() -> writer.writeFitted(rows, given, amount)));
+  }
+
+  /** Signed rows with every column of the table. */
+  private String signed(String rows) {
+    if (rules.columns().containsAll(definition.schema().columns())) {
+      return rows;
+    }
+    Column count = new Column(Load.COUNT, ColumnType.Primitive.LONG);
+    return RowChecks.fitted(
+        rows,
+        Stream.concat(rules.columns().stream(), Stream.of(count)).toList(),
+        definition.schema().plus(count));
   }
 
   private List<DataFile> changeFiles(

@@ -1,0 +1,46 @@
+package dev.freshet.internal.table.scan;
+
+import dev.freshet.internal.duck.Row;
+import dev.freshet.internal.table.index.Sought.Print;
+import dev.freshet.spi.Column;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What one statement tells about the keys of a small table.
+ *
+ * @param salt the one that a search is likely to use, which only the bounds settle
+ * @param prints one for each row, in the rows' order
+ */
+public record FewKeys(Bounds bounds, String salt, List<Print> prints) {
+  /**
+   * Empty if the relation is not such a table.
+   *
+   * @param tag SQL for a number, over one of its rows
+   */
+  public static Optional<FewKeys> of(Scans scans, String rows, List<Column> key, String tag) {
+    if (!Bounds.areFew(scans.session(), rows)) {
+      return Optional.empty();
+    }
+    List<Bounds.Bound> bounds = Bounds.usable(Bounds.Bound.equal(key));
+    List<String> selected = new ArrayList<>(Bounds.ends(bounds));
+    int first = selected.size();
+    selected.add(IndexSearch.high("_fr_print"));
+    selected.add(IndexSearch.low("_fr_print"));
+    selected.add("(" + tag + ")::bigint");
+    String salt = scans.index().knownSalt();
+    List<Row> found =
+        scans
+            .session()
+            .rows(
+                "select %s from (select *, %s as _fr_print from %s)"
+                    .formatted(
+                        String.join(", ", selected), IndexSearch.fingerprint(salt, key), rows));
+    List<Print> prints = new ArrayList<>(found.size());
+    for (Row row : found) {
+      prints.add(new Print(row.number(first), (int) row.number(first + 1), row.number(first + 2)));
+    }
+    return Optional.of(new FewKeys(Bounds.among(found, bounds), salt, prints));
+  }
+}
