@@ -94,6 +94,27 @@ class KeyIndexTest extends SourceAndTarget {
   }
 
   @Test
+  void aColumnThatIsOnlyComparedWithAConstantGetsNoIndex() {
+    customers =
+        TestTable.create(folder.resolve("customers"), "n bigint, customer varchar")
+            .append("select range % 7, md5(range::varchar) from range(150000)");
+    defineSource("id int").create(commit -> commit.append("(0)"));
+    Pipeline.Builder one =
+        joined()
+            .sql(
+                """
+                select id, n from source join customers on n < id
+                where customer = 'c4ca4238a0b923820dcc509a6f75849b'""");
+    run(one);
+
+    source.append("(8)");
+    coldRun(Freshet.builder(), one);
+
+    assertThat(target.rows()).containsExactly("8|1");
+    assertThat(indexFiles()).isEmpty();
+  }
+
+  @Test
   void damageCostsNoRowAndIsMended() throws IOException {
     startShop();
     List<UnaryOperator<byte[]>> damages =

@@ -27,6 +27,25 @@ class JoinReadsTest extends Shop {
   }
 
   @Test
+  void changedRowsThatASmallTableRulesOutReadNoOtherTable() {
+    TestTable shops =
+        TestTable.create(folder.resolve("shops"), "shop varchar, open boolean")
+            .append("('s1', true), ('s2', false)");
+    Pipeline view =
+        view("select id, n from orders join lines using (id) join shops using (shop) where open")
+            .input("shops", Lookup.delta(shops.location()))
+            .build();
+    freshet.run(view);
+
+    orders.append("select range, 's2', null from range(4)");
+    assertThat(bytesOf("lines", freshet.run(view))).isZero();
+
+    orders.append("select range, 's' || range, null from range(4)");
+    assertThat(freshet.run(view).rowsInserted()).isPositive();
+    assertThat(freshet.verify(view).matches()).isTrue();
+  }
+
+  @Test
   void aConditionInEveryArmOfAnOrCountsAsOneOfTheWhole() {
     Pipeline.Builder view =
         view(

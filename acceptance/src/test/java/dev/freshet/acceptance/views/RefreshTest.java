@@ -111,6 +111,26 @@ class RefreshTest extends Shop {
   }
 
   @Test
+  void autoFollowsAFewRowsOfOneInputThroughAWholeScanOfAnother() {
+    TestTable sizes =
+        TestTable.create(folder.resolve("sizes"), "n int, size varchar")
+            .append("select range, md5(range::varchar) from range(5000)");
+    lines.append("select range, hash(range) % 100, hash(range) / 7 from range(100, 400000)");
+    Pipeline highest =
+        view("select size, max(price) as p from lines join sizes using (n) group by size")
+            .input("sizes", Lookup.delta(sizes.location()))
+            .build();
+    freshet.run(highest);
+
+    sizes.append("select range, 'other' from range(0, 100, 9)");
+    assertThat(freshet.run(highest).refresh()).contains(Refresh.INCREMENTAL);
+
+    sizes.append("select range, 'third' from range(0, 100, 9)");
+    lines.append("(1, 1, 1)");
+    assertThat(freshet.run(highest).refresh()).contains(Refresh.FULL);
+  }
+
+  @Test
   void aRecomputeReadsNoLargeChangeFile() throws IOException {
     TestTable feed =
         TestTable.define(folder.resolve("feed"), "id int, v double")

@@ -4,6 +4,7 @@ import dev.freshet.internal.input.Advance;
 import dev.freshet.internal.input.InputChange;
 import dev.freshet.internal.input.Inputs;
 import dev.freshet.internal.view.node.ReadBudget;
+import java.util.Collections;
 import java.util.Optional;
 import java.util.Set;
 
@@ -28,6 +29,7 @@ public record RefreshCosts(
   private static final double TARGET_WEIGHT = 6;
 
   private static final long SLIGHT_IS_ONE_IN = 1000;
+  private static final long LITTLE_IS_ONE_IN = 50;
   private static final double MOST_READ = 0.7;
   private static final double MOST_WASTED = 0.15;
 
@@ -58,8 +60,17 @@ public record RefreshCosts(
         Math.max(LEAST_WEIGHED, (long) (MOST_READ * targetBytes)),
         this::recomputeBytes,
         repeated,
+        () -> touchesLittleOfOneInput(changes),
         MOST_READ,
         MOST_WASTED);
+  }
+
+  private boolean touchesLittleOfOneInput(Advance changes) {
+    Set<String> changed = changes.byInput().keySet();
+    return changed.size() == 1
+        && Collections.disjoint(changed, repeated)
+        && LITTLE_IS_ONE_IN * changedBytes(changes)
+            <= inputs.open(changed.iterator().next()).bytes();
   }
 
   private long recomputeBytes() {

@@ -61,8 +61,9 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
     for (String start : paths.linear()) {
       if (changes.containsKey(start)) {
         RowChange own = relevant(evaluation.session(), start, changes.get(start));
-        around(evaluation, start, own.rows(), changes, done)
-            .ifPresent(others -> terms.add(term(evaluation, start, own, others, done)));
+        RowChange joining = pastFilters(evaluation, start, own, changes.keySet());
+        around(evaluation, start, joining.rows(), changes, done)
+            .ifPresent(others -> terms.add(term(evaluation, start, joining, others, done)));
         done.add(start);
       }
     }
@@ -118,6 +119,34 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
     }
     String passing = Restriction.ALL.and(needs).filter(session, change.rows(), 0);
     return new RowChange(passing, change.fields(), change.isSummed()).held(session);
+  }
+
+  /**
+   * Nor should those that a small table rules out by a condition of its own, such as the suppliers
+   * outside one nation.
+   */
+  private RowChange pastFilters(
+      Evaluation evaluation, String start, RowChange change, Set<String> changed) {
+    Session session = evaluation.session();
+    List<String> others = paths.from(start);
+    if (others.size() < 2 || !session.isMaterialized(change.rows())) {
+      return change;
+    }
+    Map<String, String> filters = new LinkedHashMap<>();
+    for (String name : others) {
+      Restriction.Part needs = paths.ownNeeds(name);
+      if (!needs.filters().isEmpty()
+          && !changed.contains(name)
+          && paths.isTied(start, name)
+          && template.table(name) instanceof ScanNode scan
+          && evaluation.input(scan.name()).rowsWithin(List.of(Bounds.ANY))
+              < session.count(change.rows())) {
+        filters.put(name, fetchNow(evaluation, name, Restriction.ALL.and(needs)));
+      }
+    }
+    return filters.isEmpty()
+        ? change
+        : change.within(session, paths.joining(session, start, filters));
   }
 
   private RowChange term(

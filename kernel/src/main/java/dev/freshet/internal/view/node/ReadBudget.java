@@ -4,6 +4,7 @@ import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.table.scan.Input;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
@@ -14,6 +15,7 @@ public final class ReadBudget {
   private final long free;
   private final LongSupplier recompute;
   private final Set<String> repeated;
+  private final BooleanSupplier takesOnePass;
   private final double mostRead;
   private final double mostWasted;
   private long spent;
@@ -25,6 +27,8 @@ public final class ReadBudget {
    * @param free up to here, nothing is weighed
    * @param recompute the bytes that a recompute reads
    * @param repeated the inputs that a step is likely to read again and again
+   * @param takesOnePass whether it reads each other input once and keeps few of its rows, which is
+   *     no dearer than a recompute even if it skips nothing
    * @param mostRead the share of those that a step may read
    * @param mostWasted the share past which it is too late to turn back
    */
@@ -33,8 +37,10 @@ public final class ReadBudget {
       long free,
       LongSupplier recompute,
       Set<String> repeated,
+      BooleanSupplier takesOnePass,
       double mostRead,
       double mostWasted) {
+    this.takesOnePass = takesOnePass;
     this.repeated = repeated;
     this.spent = spent;
     this.free = free;
@@ -44,7 +50,7 @@ public final class ReadBudget {
   }
 
   public static ReadBudget unlimited() {
-    return new ReadBudget(0, Long.MAX_VALUE, () -> Long.MAX_VALUE, Set.of(), 1, 0);
+    return new ReadBudget(0, Long.MAX_VALUE, () -> Long.MAX_VALUE, Set.of(), () -> false, 1, 0);
   }
 
   /** Called before each read. */
@@ -58,7 +64,7 @@ public final class ReadBudget {
       long all = recompute.getAsLong();
       boolean isEarly = before <= mostWasted * all;
       boolean willRecur = repeated.contains(name) && spent - before > mostRead * all;
-      if ((spent > mostRead * all && isEarly) || willRecur) {
+      if ((spent > mostRead * all && isEarly && !takesOnePass.getAsBoolean()) || willRecur) {
         throw new BetterRecomputed(BetterRecomputed.SCATTERED);
       }
     }

@@ -4,6 +4,7 @@ import dev.freshet.internal.duck.Equality;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.input.changes.SignedRows;
+import dev.freshet.internal.view.prune.Restriction;
 import dev.freshet.spi.Sql;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -72,6 +73,13 @@ public record RowChange(String rows, List<Field> fields, boolean isSummed) {
   /** The same change, in a table. */
   public RowChange held(Session session) {
     return new RowChange(session.materialize("from " + rows), fields, isSummed);
+  }
+
+  /** The part of it that a restriction asks for, in a table. */
+  RowChange within(Session session, Restriction wanted) {
+    String signed = "(select " + Sql.each(fields, Field::quoted) + ", _fr_count from " + rows + ")";
+    return new RowChange(wanted.filter(session, signed, fields.size() + 1), fields, isSummed)
+        .held(session);
   }
 
   /** The change that takes this one back. */

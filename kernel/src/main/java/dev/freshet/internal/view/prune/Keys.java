@@ -65,7 +65,7 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> neverNull) 
     expressions.forEach(sql -> columns.add(sql + " as " + value(columns.size())));
     String from = String.join(", ", columns) + " from " + rows + " " + Operand.ROW;
     if (session.isMaterialized(rows) && session.count(rows) <= FEW_ROWS) {
-      Stream<String> present = required.stream().map(at -> expressions.get(at) + " is not null");
+      Stream<String> present = required.stream().map(at -> value(at) + " is not null");
       return "(select " + from + where(Stream.concat(conditions.stream(), present).toList()) + ")";
     }
     // The offset keeps the test above, where it does not compute each row's values a second time.

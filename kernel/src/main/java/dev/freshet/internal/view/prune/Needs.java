@@ -140,7 +140,7 @@ record Needs(Way always, List<Way> cases) {
       List<KeyRange> ranges = constants.stream().map(tie -> tie.range(tie.theirs().sql())).toList();
       return new Keys("(select 1)", ranges)
           .map(KeyRange::onColumn)
-          .map(keys -> keys.bounds(session))
+          .map(keys -> keys.bounds(session).asConstants())
           .orElse(Bounds.ANY);
     }
   }
