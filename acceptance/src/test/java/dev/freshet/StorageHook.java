@@ -1,5 +1,6 @@
 package dev.freshet;
 
+import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.storage.Storage;
 import dev.freshet.internal.table.index.IndexLimits;
 import java.util.function.UnaryOperator;
@@ -18,6 +19,14 @@ public final class StorageHook {
   }
 
   public static long statements(Freshet freshet) {
-    return freshet.statements();
+    return freshet.database().statements();
+  }
+
+  /** How many threads the last call has left DuckDB with. */
+  public static long threads(Freshet freshet) {
+    try (Session session = freshet.database().open()) {
+      session.startSmall();
+      return session.number("select current_setting('threads')");
+    }
   }
 }

@@ -63,9 +63,9 @@ public final class Freshet implements AutoCloseable {
     this.backfills = new Backfills(engine, runs);
   }
 
-  /** For tests: how many SQL statements this instance has run. */
-  long statements() {
-    return engine.database().statements();
+  /** For tests. */
+  Database database() {
+    return engine.database();
   }
 
   /** Opens an instance with the default settings. */

@@ -3,11 +3,13 @@ package dev.freshet.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.freshet.Extract;
 import dev.freshet.Freshet;
 import dev.freshet.Lookup;
 import dev.freshet.Pipeline;
 import dev.freshet.Refresh;
 import dev.freshet.RunReport;
+import dev.freshet.Source;
 import dev.freshet.StorageHook;
 import dev.freshet.Target;
 import dev.freshet.fixtures.TestSql;
@@ -118,6 +120,28 @@ class UpsertTest extends SourceAndTarget {
 
     assertThat(target.actions(1, "add").get(0).path("partitionValues")).isEqualTo(loaded);
     assertThat(target.rows()).hasSize(3);
+  }
+
+  @Test
+  void onlyASmallRunOverTablesDoesWithoutWorkerThreads() throws IOException {
+    createSource("(0, 'a')");
+    Path names = Files.writeString(folder.resolve("names.csv"), "id,name\n0,zero\n");
+    try (Freshet instance = Freshet.builder().threads(2).open()) {
+      instance.run(copy().build());
+      assertThat(StorageHook.threads(instance)).isEqualTo(1);
+
+      source.append("select range, md5(range::varchar) from range(1, 100000)");
+      instance.run(copy().build());
+      assertThat(StorageHook.threads(instance)).isEqualTo(2);
+
+      instance.run(
+          Pipeline.builder("names")
+              .source(Source.of(Extract.files(names.toString())))
+              .key("id")
+              .target(Target.delta(folder.resolve("names").toString()))
+              .build());
+      assertThat(StorageHook.threads(instance)).isEqualTo(2);
+    }
   }
 
   @Test

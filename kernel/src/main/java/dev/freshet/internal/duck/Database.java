@@ -28,6 +28,7 @@ public final class Database implements AutoCloseable {
   private final Settings settings;
   private final Workspace workspace;
   private final DuckDBConnection root;
+  private final Workers workers;
   private final RowMasks masks = new RowMasks();
   private final LongRows longs = new LongRows();
   private final RepeatsFunction repeats = new RepeatsFunction();
@@ -76,6 +77,7 @@ public final class Database implements AutoCloseable {
           e);
     }
     workspace.claim();
+    workers = new Workers(root, settings.threads());
     watcher =
         Executors.newSingleThreadScheduledExecutor(
             task -> {
@@ -113,22 +115,35 @@ public final class Database implements AutoCloseable {
   }
 
   /** Opens a connection with its own temporary tables, for one thread at a time. */
-  public Session open() {
+  public synchronized Session open() {
     try {
       Session session =
           new Session(
               takeConnection(),
+              workers,
               masks,
               longs,
               repeats,
               statements,
               workspace.folder(UUID.randomUUID().toString()));
       sessions.add(session);
-      session.onClose(() -> sessions.remove(session));
+      session.onClose(() -> closed(session));
       return session;
     } catch (SQLException e) {
       throw new FreshetException(
           ErrorCode.INVALID_ARGUMENT, "this Freshet is closed.", "Open another one.", e);
+    }
+  }
+
+  /** Runs mostly are like the one before them. */
+  private synchronized void closed(Session session) {
+    sessions.remove(session);
+    try {
+      if (session.isSmall() && sessions.isEmpty()) {
+        workers.dismiss();
+      }
+    } catch (SQLException e) {
+      LoggerFactory.getLogger(Database.class).debug("The worker threads stay", e);
     }
   }
 

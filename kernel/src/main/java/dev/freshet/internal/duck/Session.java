@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
@@ -48,6 +49,7 @@ public final class Session implements AutoCloseable {
   private static final Pattern BYTES_READ = Pattern.compile("total_bytes_read\": *(\\d+)");
 
   private static final long MOST_ROWS_UNSTREAMED = 10_000;
+  private static final long MOST_BYTES_OF_A_SMALL_ONE = 2 << 20;
 
   private record Running(DuckDBPreparedStatement statement, Thread caller) {}
 
@@ -63,6 +65,7 @@ public final class Session implements AutoCloseable {
   }
 
   private final DuckDBConnection connection;
+  private final Workers workers;
   private final RowMasks masks;
   private final LongRows longs;
   private final RepeatsFunction repeats;
@@ -74,22 +77,41 @@ public final class Session implements AutoCloseable {
   private final ReadMeter meter = new ReadMeter();
   private int names;
   private long bytesRead;
+  private long bytesLeftSmall;
   private volatile @Nullable Running running;
   private volatile @Nullable DoubleConsumer progress;
 
   Session(
       DuckDBConnection connection,
+      Workers workers,
       RowMasks masks,
       LongRows longs,
       RepeatsFunction repeats,
       LongAdder statements,
       String scratch) {
     this.connection = connection;
+    this.workers = workers;
     this.masks = masks;
     this.longs = longs;
     this.repeats = repeats;
     this.statements = statements;
     this.scratch = scratch;
+  }
+
+  /**
+   * Promises that {@link #expect} will hear of all that is read, so that few rows need no workers.
+   */
+  public void startSmall() {
+    bytesLeftSmall = MOST_BYTES_OF_A_SMALL_ONE;
+  }
+
+  /** Hears that later statements will work on so much more. */
+  public void expect(long rows, long bytes) {
+    bytesLeftSmall -= Math.max(bytes, rows * Long.BYTES);
+  }
+
+  boolean isSmall() {
+    return bytesLeftSmall > 0;
   }
 
   public void execute(String sql) {
@@ -212,6 +234,7 @@ public final class Session implements AutoCloseable {
     String sql = "create temp table " + table + " as " + query;
     long rows =
         run(sql, connection::createStatement, statement -> statement.executeLargeUpdate(sql));
+    expect(rows, 0);
     counts.put(table, rows < 0 ? OptionalLong.empty() : OptionalLong.of(rows));
     return table;
   }
@@ -370,6 +393,7 @@ public final class Session implements AutoCloseable {
     }
     statements.increment();
     long start = System.nanoTime();
+    Lock admitted = workers.admit(!isSmall());
     try (Statement statement = opener.open()) {
       running = new Running((DuckDBPreparedStatement) statement, Thread.currentThread());
       T result = work.on((DuckDBPreparedStatement) statement);
@@ -383,6 +407,7 @@ public final class Session implements AutoCloseable {
       throw Failures.translate(e);
     } finally {
       running = null;
+      admitted.unlock();
       if (TRACE) {
         System.err.println("-- " + (System.nanoTime() - start) / 1000 + " us\n" + sql);
       }

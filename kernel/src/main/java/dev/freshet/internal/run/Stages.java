@@ -141,6 +141,11 @@ final class Stages implements AutoCloseable {
   static Stages start(
       Engine engine, Optional<Cluster> cluster, Pipeline pipeline, Goal goal, Journal journal) {
     Session session = engine.database().open();
+    // Only of a table is the size known before it is read.
+    if (pipeline.source().extract().isEmpty()
+        && pipeline.lookups().values().stream().allMatch(input -> input.extract().isEmpty())) {
+      session.startSmall();
+    }
     session.reportProgressTo(
         done ->
             engine.tell(

@@ -250,6 +250,8 @@ public final class Scans {
       }
       return Field.noRows(all);
     }
+    pieces.forEach(
+        piece -> session.expect(piece.file().stats().records().orElse(0), piece.file().size()));
     List<FileInfo> files = pieces.stream().map(piece -> piece.file().info(table.table())).toList();
     List<String> paths = localize(table, files, fields);
     boolean hasDates =

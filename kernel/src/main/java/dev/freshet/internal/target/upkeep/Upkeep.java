@@ -155,6 +155,7 @@ public final class Upkeep {
       return List.of();
     }
     Scans scans = sessions.get();
+    scans.session().startSmall();
     try {
       return compactor.compact(scans, target, groups);
     } finally {
