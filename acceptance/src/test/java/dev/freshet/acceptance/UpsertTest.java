@@ -123,6 +123,24 @@ class UpsertTest extends SourceAndTarget {
   }
 
   @Test
+  void thousandsOfRowsKeepTheirDictionary() {
+    createSource("(-1, 'a')");
+    run();
+    source.append("select range, md5((hash(range) % 1000)::varchar) from range(50000)");
+
+    run(copy().refresh(Refresh.INCREMENTAL));
+
+    String written = target.actions(1, "add").get(0).path("path").asText();
+    assertThat(
+            TestSql.rows(
+                "select encodings from parquet_metadata('%s') where path_in_schema = 'v'"
+                    .formatted(target.path().resolve(written))))
+        .singleElement()
+        .asString()
+        .contains("DICTIONARY");
+  }
+
+  @Test
   void onlyASmallRunOverTablesDoesWithoutWorkerThreads() throws IOException {
     createSource("(0, 'a')");
     Path names = Files.writeString(folder.resolve("names.csv"), "id,name\n0,zero\n");

@@ -43,8 +43,13 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
     boolean updates;
   }
 
+  /** Of the rows of both signs. */
+  public long count() {
+    return session.count(rows);
+  }
+
   public boolean isLarge() {
-    return session.count(rows) > MOST_ROWS_ON_HEAP;
+    return count() > MOST_ROWS_ON_HEAP;
   }
 
   /** A query of the rows that come. */
@@ -71,7 +76,7 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
    */
   Optional<Located> locate(StoredRows stored, Locator locator, LongConsumer going) {
     Optional<Locator.Prints> prints =
-        isLarge() ? Optional.empty() : locator.prints(stored, rows, session.count(rows), tag());
+        isLarge() ? Optional.empty() : locator.prints(stored, rows, count(), tag());
     return prints.isPresent() ? onHeap(prints.get(), going) : inSql(stored, locator, going);
   }
 

@@ -41,6 +41,7 @@ public final class ParquetWriter {
   private static final long ROW_GROUP_BYTES = 48L << 20;
 
   private static final int MOST_PARTITIONS_APART = 8;
+  private static final int FEW_ROWS = 2048;
 
   /**
    * The rows of one COPY.
@@ -140,10 +141,12 @@ public final class ParquetWriter {
     return write(List.of(all), RowChecks.fitting(given), amount);
   }
 
-  /** As {@link #writeFitted} and {@link #writeInto} in one, for few rows. */
-  List<DataFile> writeFittedInto(Map<String, String> partition, String rows, List<Column> given) {
+  /** As {@link #writeFitted} and {@link #writeInto} in one, for at most so many rows. */
+  List<DataFile> writeFittedInto(
+      Map<String, String> partition, String rows, List<Column> given, long most) {
     Batch all = new Batch(rows + " " + RowChecks.GIVEN, partition, true);
-    return write(List.of(all), RowChecks.fitting(given), Amount.FEW);
+    return write(
+        List.of(all), RowChecks.fitting(given), most <= FEW_ROWS ? Amount.FEW : Amount.BOUNDED);
   }
 
   /**

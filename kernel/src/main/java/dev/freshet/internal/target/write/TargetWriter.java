@@ -76,15 +76,17 @@ public final class TargetWriter {
       return writer.write(checked(rows), amount);
     }
     KernelRules.fitForChangeFeed(made.table(), definition);
-    if (upserted.filter(known -> known.upsert().isLarge()).isPresent()) {
+    if (upserted.map(Upserted::upsert).filter(Upsert::isLarge).isPresent()) {
       return writer.writeApart(rows, rules.columns(), amount);
     }
     Optional<Map<String, String>> partition = partitionOf(upserted);
     if (partition.isEmpty()) {
       return writer.writeFitted(rows, rules.columns(), amount);
     }
-    List<DataFile> files = writer.writeFittedInto(partition.get(), rows, rules.columns());
-    files.forEach(upserted.orElseThrow().additions().indexer());
+    Upserted known = upserted.orElseThrow();
+    List<DataFile> files =
+        writer.writeFittedInto(partition.get(), rows, rules.columns(), known.upsert().count());
+    files.forEach(known.additions().indexer());
     return files;
   }
 
@@ -262,7 +264,7 @@ public final class TargetWriter {
     ParquetWriter writer = ParquetWriter.ofChanges(session, made, definition.metadata());
     return Optional.of(
         partition
-            .map(values -> writer.writeFittedInto(values, rows, given))
+            .map(values -> writer.writeFittedInto(values, rows, given, upsert.count()))
             .orElseGet(() -> writer.writeFitted(rows, given, amount)));
   }
 
