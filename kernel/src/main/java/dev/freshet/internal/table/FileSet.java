@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.groupingBy;
 
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -26,6 +28,18 @@ public record FileSet(String table, String id, Schema schema, List<DataFile> fil
 
   public FileSet with(List<DataFile> others) {
     return new FileSet(table, id, schema, others);
+  }
+
+  /** The places of the files that pass a test which looks at nothing but their partition. */
+  public BitSet inPartitions(Predicate<DataFile> wanted) {
+    if (files instanceof FileList live) {
+      return live.inPartitions(wanted);
+    }
+    BitSet places = new BitSet();
+    for (int place = 0; place < files.size(); place++) {
+      places.set(place, wanted.test(files.get(place)));
+    }
+    return places;
   }
 
   public long bytes() {

@@ -7,7 +7,6 @@ import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +26,12 @@ public final class FileStats {
   public record Extent(
       @Nullable Object low, @Nullable Object high, boolean mayHaveNulls, boolean mayHaveValues) {}
 
+  /** Few columns are ever asked for, and a map for each of thousands of files is slow to reach. */
+  private record Known(SchemaField column, Extent extent, @Nullable Known earlier) {}
+
   private final @Nullable String json;
   private final Map<String, String> partition;
-  private final Map<SchemaField, Extent> extents = new ConcurrentHashMap<>(4);
+  private volatile @Nullable Known extents;
   private volatile long records = Long.MIN_VALUE;
 
   FileStats(@Nullable String json, Map<String, String> partition) {
@@ -46,12 +48,14 @@ public final class FileStats {
   }
 
   public Extent extent(SchemaField column) {
-    Extent known = extents.get(column);
-    if (known == null) {
-      known = column.isPartition() ? ofPartition(column) : ofStatistics(column);
-      extents.put(column, known);
+    for (Known known = extents; known != null; known = known.earlier()) {
+      if (known.column().equals(column)) {
+        return known.extent();
+      }
     }
-    return known;
+    Extent extent = column.isPartition() ? ofPartition(column) : ofStatistics(column);
+    extents = new Known(column, extent, extents);
+    return extent;
   }
 
   private JsonNode tree() {

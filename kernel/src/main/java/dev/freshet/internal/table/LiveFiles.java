@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** The files of one version, read when they are first needed. Thread-safe. */
 final class LiveFiles {
   private @Nullable Supplier<List<DataFile>> loader;
+  private @Nullable FileList listed;
   private @Nullable Map<String, DataFile> byId;
-  private @Nullable List<DataFile> listed;
 
   LiveFiles(Supplier<List<DataFile>> loader) {
     this.loader = loader;
@@ -21,33 +21,31 @@ final class LiveFiles {
 
   synchronized List<DataFile> all() {
     if (listed == null) {
-      listed = List.copyOf(byId().values());
+      byId = byId(requireNonNull(loader).get());
+      listed = FileList.of(byId.values());
+      loader = null;
     }
     return listed;
   }
 
-  Optional<DataFile> entryOf(DataFile file) {
-    return Optional.ofNullable(byId().get(file.id()));
+  synchronized Optional<DataFile> entryOf(DataFile file) {
+    List<DataFile> all = all();
+    if (byId == null) {
+      byId = byId(all);
+    }
+    return Optional.ofNullable(byId.get(file.id()));
   }
 
   /** Those after the next commits. If these were never read, they come from {@code fresh}. */
   synchronized LiveFiles after(List<Commit> commits, Supplier<List<DataFile>> fresh) {
     LiveFiles next = new LiveFiles(fresh);
-    if (byId != null) {
-      Map<String, DataFile> live = new LinkedHashMap<>(byId);
-      commits.forEach(commit -> commit.applyTo(live));
-      next.byId = live;
-    }
+    next.listed = listed == null ? null : listed.after(commits);
     return next;
   }
 
-  private synchronized Map<String, DataFile> byId() {
-    if (byId == null) {
-      Map<String, DataFile> loaded = new LinkedHashMap<>();
-      requireNonNull(loader).get().forEach(file -> loaded.put(file.id(), file));
-      byId = loaded;
-      loader = null;
-    }
+  private static Map<String, DataFile> byId(List<DataFile> files) {
+    Map<String, DataFile> byId = new LinkedHashMap<>();
+    files.forEach(file -> byId.put(file.id(), file));
     return byId;
   }
 }

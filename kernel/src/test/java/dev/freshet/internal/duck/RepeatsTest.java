@@ -23,7 +23,7 @@ class RepeatsTest {
 
   private static Optional<long[]> among(String value, long noted, long rows) {
     try (Session session = Analyses.DATABASE.open()) {
-      Repeats repeats = session.newRepeats();
+      Repeats repeats = session.tapping().newRepeats();
       session.rows(
           "select max(%s) from range(%s)".formatted(repeats.noting("hash(" + value + ")"), noted));
       return repeats.among(rows);

@@ -1,8 +1,7 @@
 package dev.freshet.internal.target.upkeep;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import dev.freshet.internal.table.DataFile;
+import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.Snapshot;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** Files of one partition, oldest first, that are to become one. */
 record Group(List<DataFile> files) {
@@ -66,15 +64,17 @@ record Group(List<DataFile> files) {
   /** Sets of files that may be joined: those of one partition. A clustered file stands alone. */
   private static Collection<List<Sized>> foldable(
       Snapshot table, Predicate<Map<String, String>> wanted) {
-    return table.files().files().stream()
-        .filter(file -> wanted.test(file.partition()))
-        .sorted(Comparator.comparingLong(DataFile::modifiedMillis))
-        .map(Sized::new)
-        .collect(
-            groupingBy(
-                sized -> sized.file().isClustered() ? sized.file().id() : sized.file().partition(),
-                LinkedHashMap::new,
-                Collectors.toList()))
-        .values();
+    FileSet all = table.files();
+    List<DataFile> files = new ArrayList<>();
+    all.inPartitions(file -> wanted.test(file.partition())).stream()
+        .forEach(place -> files.add(all.files().get(place)));
+    files.sort(Comparator.comparingLong(DataFile::modifiedMillis));
+    Map<Object, List<Sized>> sets = new LinkedHashMap<>();
+    for (DataFile file : files) {
+      sets.computeIfAbsent(
+              file.isClustered() ? file.id() : file.partition(), any -> new ArrayList<>())
+          .add(new Sized(file));
+    }
+    return sets.values();
   }
 }
