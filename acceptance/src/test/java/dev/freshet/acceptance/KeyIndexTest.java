@@ -7,6 +7,7 @@ import dev.freshet.Freshet;
 import dev.freshet.Lookup;
 import dev.freshet.MaintenanceReport.ExpiredFile;
 import dev.freshet.Pipeline;
+import dev.freshet.Refresh;
 import dev.freshet.RunReport;
 import dev.freshet.StorageHook;
 import dev.freshet.fixtures.TestTable;
@@ -112,6 +113,38 @@ class KeyIndexTest extends SourceAndTarget {
 
     assertThat(target.rows()).containsExactly("8|1");
     assertThat(indexFiles()).isEmpty();
+  }
+
+  @Test
+  void oneProcessFindsKeysAmongManySmallFilesWithoutReadingThem() throws IOException {
+    defineSource("id varchar, n int, v int")
+        .changeFeed(true)
+        .create(commit -> commit.append("select md5(range::varchar), range, 0 from range(4000)"));
+    Pipeline.Builder pipeline =
+        copy()
+            .sql("select *, n % 80 as p from source")
+            .target(target().partitionBy("p"))
+            .refresh(Refresh.INCREMENTAL);
+    run(pipeline);
+    List<Path> loaded = target.files();
+    for (int round = 1; round <= 2; round++) {
+      source.update("v = " + round, "n % 97 = " + round);
+      run(pipeline);
+    }
+    Map<Path, byte[]> sound = new TreeMap<>();
+    for (Path file : loaded) {
+      sound.put(file, Files.readAllBytes(file));
+      Files.write(file, new byte[0]);
+    }
+
+    // So many keys are worth seeking only in a bundle.
+    source.update("v = 3", "n % 3 = 0 or n >= 3920");
+    assertThat(counts(run(pipeline))).isEqualTo("+0 ~1387 -0");
+
+    for (Path file : loaded) {
+      Files.write(file, sound.get(file));
+    }
+    assertThat(freshet.verify(pipeline.build()).matches()).isTrue();
   }
 
   @Test

@@ -34,10 +34,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The usual change of a merge takes a short way, and any other is noticed on it. */
 class UpsertTest extends SourceAndTarget {
-  /**
-   * The changes, their audit, the lookup's bounds, the SQL with its sum, the keys, and the copy.
-   */
-  private static final int STATEMENTS = 6;
+  /** The changes with their audit, the SQL with its sum, the keys, and the copy. */
+  private static final int STATEMENTS = 4;
 
   @Test
   void aWarmRunWithALookupTakesFewStatements() {
@@ -184,6 +182,47 @@ class UpsertTest extends SourceAndTarget {
 
     Files.write(written, bytes);
     assertThat(freshet.verify(pipeline.build()).matches()).isTrue();
+  }
+
+  @ParameterizedTest(name = "change feed {0}")
+  @ValueSource(booleans = {false, true})
+  void theRunAfterACompactionReadsNoStoredRow(boolean hasFeed) {
+    defineSource("id int, v varchar").changeFeed(true).create(commit -> commit.append("(0, 'a')"));
+    Pipeline.Builder pipeline =
+        copy().target(target().changeFeed(hasFeed)).refresh(Refresh.INCREMENTAL);
+    run(pipeline);
+    for (int id = 1; id < 8; id++) {
+      String rows = "(%s, 'a'), (-%<s, 'a')".formatted(id);
+      source.commit(commit -> commit.append(rows));
+      run(pipeline);
+    }
+    assertThat(target.files()).hasSize(1);
+    source.update("v = 'b'", "id in (3, -6)");
+    long before = StorageHook.statements(freshet);
+
+    assertThat(counts(run(pipeline))).isEqualTo("+0 ~2 -0");
+    assertThat(StorageHook.statements(freshet) - before).isEqualTo(STATEMENTS + (hasFeed ? 1 : 0));
+    assertThat(freshet.verify(pipeline.build()).matches()).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"n", "RowId"})
+  void theChangeFeedPairsRowsWhateverTheirColumnsAreCalled(String name) {
+    createSource("(1, 'a'), (2, 'a'), (3, 'a')");
+    Pipeline.Builder pipeline =
+        copy()
+            .sql("select *, 7 as " + name + " from source")
+            .target(target().changeFeed(true))
+            .refresh(Refresh.INCREMENTAL);
+    run(pipeline);
+    source.commit(commit -> commit.delete("id = 1").update("v = 'b'", "id = 2").append("(4, 'c')"));
+
+    run(pipeline);
+
+    String changes = relation(freshet.changes(target.location(), 1, 1));
+    assertThat(TestSql.rows("select _change_type, id, v from " + changes))
+        .containsExactlyInAnyOrder(
+            "delete|1|a", "update_preimage|2|a", "update_postimage|2|b", "insert|4|c");
   }
 
   @ParameterizedTest(name = "{0} new rows")

@@ -31,7 +31,7 @@ public final class Database implements AutoCloseable {
   private final Workers workers;
   private final RowMasks masks = new RowMasks();
   private final LongRows longs = new LongRows();
-  private final RepeatsFunction repeats = new RepeatsFunction();
+  private final Taps taps = new Taps();
   private final LongAdder statements = new LongAdder();
   private final AtomicLong sharedNames = new AtomicLong();
   private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
@@ -67,7 +67,7 @@ public final class Database implements AutoCloseable {
       }
       masks.register(root);
       longs.register(root);
-      repeats.register(root);
+      taps.register(root);
     } catch (SQLException | UnsatisfiedLinkError | ExceptionInInitializerError e) {
       throw new FreshetException(
           ErrorCode.INTERNAL,
@@ -123,7 +123,7 @@ public final class Database implements AutoCloseable {
               workers,
               masks,
               longs,
-              repeats,
+              taps,
               statements,
               workspace.folder(UUID.randomUUID().toString()));
       sessions.add(session);

@@ -68,7 +68,7 @@ public final class Session implements AutoCloseable {
   private final Workers workers;
   private final RowMasks masks;
   private final LongRows longs;
-  private final RepeatsFunction repeats;
+  private final Tapping tapping;
   private final LongAdder statements;
   private final String scratch;
   private final Map<String, OptionalLong> counts = new HashMap<>();
@@ -86,14 +86,14 @@ public final class Session implements AutoCloseable {
       Workers workers,
       RowMasks masks,
       LongRows longs,
-      RepeatsFunction repeats,
+      Taps taps,
       LongAdder statements,
       String scratch) {
     this.connection = connection;
     this.workers = workers;
     this.masks = masks;
     this.longs = longs;
-    this.repeats = repeats;
+    this.tapping = new Tapping(this, taps);
     this.statements = statements;
     this.scratch = scratch;
   }
@@ -304,9 +304,8 @@ public final class Session implements AutoCloseable {
     return LongRows.FUNCTION + "(" + id + ")";
   }
 
-  /** For one statement. */
-  public Repeats newRepeats() {
-    return repeats.start(this::onClose);
+  public Tapping tapping() {
+    return tapping;
   }
 
   /** A new, empty local folder that goes with the session. */

@@ -1,6 +1,7 @@
 package dev.freshet.internal.sql;
 
 import dev.freshet.internal.sql.Term.Call;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -9,14 +10,25 @@ import java.util.stream.Stream;
 public record Truncation(Unit unit, Term time) {
   /** What {@code date_trunc} can cut to. */
   public enum Unit {
-    SECOND,
-    MINUTE,
-    HOUR,
-    DAY,
-    WEEK,
-    MONTH,
-    QUARTER,
-    YEAR;
+    SECOND(Duration.ofSeconds(1)),
+    MINUTE(Duration.ofMinutes(1)),
+    HOUR(Duration.ofHours(1)),
+    DAY(Duration.ofDays(1)),
+    WEEK(Duration.ofDays(7)),
+    MONTH(Duration.ofDays(31)),
+    QUARTER(Duration.ofDays(92)),
+    YEAR(Duration.ofDays(366));
+
+    private final long micros;
+
+    Unit(Duration longest) {
+      this.micros = longest.toNanos() / 1000;
+    }
+
+    /** The length of its longest period. */
+    public long micros() {
+      return micros;
+    }
 
     /** Whether each period of this unit lies within one period of the other. */
     boolean fitsIn(Unit other) {

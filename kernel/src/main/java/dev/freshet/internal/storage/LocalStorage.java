@@ -28,6 +28,8 @@ import java.util.UUID;
 
 /** A POSIX file system. */
 public final class LocalStorage implements Storage {
+  private final Transfers flushes = new Transfers();
+
   @Override
   public Optional<FileInfo> stat(String file) throws IOException {
     return stat(Locations.toPath(file), file);
@@ -164,13 +166,27 @@ public final class LocalStorage implements Storage {
 
   @Override
   public void publish(String localFile, String file) throws IOException {
+    flush(move(localFile, file));
+  }
+
+  @Override
+  public Pending<?> startPublishing(String localFile, String file) throws IOException {
+    Path path = move(localFile, file);
+    return flushes.start(() -> flush(path), () -> {});
+  }
+
+  private static Path move(String localFile, String file) throws IOException {
     Path path = Locations.toPath(file);
     makeFolder(requireNonNull(path.getParent()));
-    try (FileChannel channel = FileChannel.open(Locations.toPath(localFile), WRITE)) {
-      // After a power cut, a commit must not name a file whose bytes never reached the disk.
+    return Files.move(Locations.toPath(localFile), path);
+  }
+
+  /** After a power cut, a commit must not name a file whose bytes never reached the disk. */
+  private static boolean flush(Path file) throws IOException {
+    try (FileChannel channel = FileChannel.open(file, WRITE)) {
       channel.force(false);
+      return true;
     }
-    Files.move(Locations.toPath(localFile), path);
   }
 
   @Override
@@ -184,7 +200,9 @@ public final class LocalStorage implements Storage {
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    flushes.close();
+  }
 
   /**
    * Hadoop keeps one beside each local file that it writes, and takes other content for corrupt.

@@ -160,6 +160,7 @@ public final class Storages implements Storage {
   @Override
   public void close() {
     transfers.close();
+    local.close();
     remotes.values().forEach(Storage::close);
     Folders.delete(Locations.toPath(folder));
     workspace.close();

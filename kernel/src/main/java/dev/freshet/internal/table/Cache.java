@@ -32,6 +32,11 @@ public final class Cache<K, V> {
     return Optional.ofNullable(values.get(key));
   }
 
+  /** Does not count as a use. */
+  public synchronized boolean has(K key) {
+    return values.containsKey(key);
+  }
+
   /** Loads outside the lock, so two threads may both load. */
   public V get(K key, Supplier<V> loader) {
     return find(key).orElseGet(() -> put(key, loader.get()));

@@ -1,7 +1,6 @@
 package dev.freshet.internal.input.changes;
 
-import dev.freshet.internal.duck.Repeats;
-import dev.freshet.internal.duck.Row;
+import dev.freshet.internal.input.changes.ChangeListing.Listed;
 import dev.freshet.internal.table.Commit;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
@@ -21,7 +20,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -37,17 +35,10 @@ final class ChangeAudit {
   private static final int FIRST_COLUMNS = 3;
 
   private static final long MOST_BYTES_HELD = 16 << 20;
+  private static final long MOST_BYTES_TAPPED = 256 << 10;
 
   private static final Set<String> LOST = Set.of("delete", "update_preimage");
   private static final Set<String> GAINED = Set.of("insert", "update_postimage");
-
-  /**
-   * The rows of one change type in one commit.
-   *
-   * @param extremes the least and the greatest value of the first text or whole-number column
-   */
-  private record Listed(
-      String type, long rows, boolean repeats, Map<SchemaField, List<Object>> extremes) {}
 
   private final Scans scans;
   private final FileSet table;
@@ -184,33 +175,25 @@ final class ChangeAudit {
       return Map.of();
     }
     List<Column> columns = fields.stream().map(SchemaField::column).toList();
-    List<SchemaField> bounded =
+    Optional<SchemaField> bounded =
         fields.stream()
             .filter(
                 field ->
                     Widening.isWholeNumber(field.type())
                         || field.type() == ColumnType.Primitive.STRING)
-            .limit(1)
-            .toList();
+            .findFirst();
     List<CommitChange> changes =
         commits.stream().map(commit -> CommitChange.statedBy(commit, 0)).toList();
-    boolean holds =
-        isFirstRead
-            && !used.isEmpty()
-            && changes.stream().mapToLong(CommitChange::bytes).sum() <= MOST_BYTES_HELD;
-    String hash =
-        "hash(_fr_version, _change_type%s)"
-            .formatted(columns.isEmpty() ? "" : ", " + Sql.names(columns));
+    long bytes = changes.stream().mapToLong(CommitChange::bytes).sum();
+    ChangeListing listing = new ChangeListing(scans.session(), columns, bounded);
+    ChangeRows files = new ChangeRows(scans, table);
     try {
-      ChangeRows files = new ChangeRows(scans, table);
-      String rows = holds ? files.hold(changes, used, columns) : files.stated(changes, columns);
-      Repeats repeats = scans.session().newRepeats();
-      Map<Long, List<Listed>> hoped =
-          measure(rows, "count(*) + max(" + repeats.noting(hash) + ")", bounded);
-      long count = hoped.values().stream().flatMap(List::stream).mapToLong(Listed::rows).sum();
-      return repeats.among(count).filter(again -> again.length == 0).isPresent()
-          ? hoped
-          : measure(rows, "count(distinct " + hash + ")", bounded);
+      if (!isFirstRead || used.isEmpty() || bytes > MOST_BYTES_HELD) {
+        return listing.of(files.stated(changes, columns));
+      }
+      return bytes > MOST_BYTES_TAPPED
+          ? listing.of(files.hold(changes, used, columns, "0"))
+          : listing.onTheWay(zero -> files.hold(changes, used, columns, zero));
     } catch (FreshetException e) {
       // The fault may lie in a column that the pipeline does not read.
       if (Set.of(ErrorCode.SQL_FAILED, ErrorCode.UNSUPPORTED_FEATURE, ErrorCode.UNSUPPORTED_TYPE)
@@ -219,44 +202,6 @@ final class ChangeAudit {
       }
       throw e;
     }
-  }
-
-  /**
-   * @param distinct SQL for the number of different rows
-   */
-  private Map<Long, List<Listed>> measure(String rows, String distinct, List<SchemaField> bounded) {
-    List<String> measures = new ArrayList<>(List.of("count(*)", distinct));
-    bounded.forEach(
-        field -> measures.add("min(%1$s), max(%1$s)".formatted(field.column().quoted())));
-    Map<Long, List<Listed>> listed = new HashMap<>();
-    scans
-        .session()
-        .forEach(
-            Sql.of("select _fr_version, _change_type, {measures} from {rows} group by 1, 2")
-                .with("measures", String.join(", ", measures))
-                .with("rows", rows)
-                .build(),
-            row ->
-                listed
-                    .computeIfAbsent(row.number(0), version -> new ArrayList<>())
-                    .add(listed(row, bounded)));
-    return listed;
-  }
-
-  private static Listed listed(Row row, List<SchemaField> bounded) {
-    Map<SchemaField, List<Object>> extremes = new HashMap<>();
-    int at = 4;
-    for (SchemaField field : bounded) {
-      extremes.put(
-          field,
-          Stream.of(row.get(at), row.get(at + 1))
-              .filter(Objects::nonNull)
-              .map(text -> Values.parse(field.type(), text.toString()))
-              .toList());
-      at += 2;
-    }
-    return new Listed(
-        String.valueOf(row.get(1)), row.number(2), row.number(3) < row.number(2), extremes);
   }
 
   /** By id, the rows of those files whose actions have no count, and that are still there. */

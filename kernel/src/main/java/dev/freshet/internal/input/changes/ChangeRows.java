@@ -2,18 +2,24 @@ package dev.freshet.internal.input.changes;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.duck.TappedSpan;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.scan.Piece;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.spi.Column;
+import dev.freshet.spi.ColumnType;
 import dev.freshet.spi.ColumnType.Primitive;
 import dev.freshet.spi.Load;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -21,8 +27,10 @@ import org.roaringbitmap.RoaringBitmap;
 public final class ChangeRows {
   public static final Column CHANGE_TYPE = new Column("_change_type", Primitive.STRING);
 
-  private static final String COUNT =
-      "if(_change_type in ('insert', 'update_postimage'), 1, -1)::bigint as _fr_count";
+  private static final Set<ColumnType> TIMES = Set.of(Primitive.TIMESTAMP, Primitive.TIMESTAMP_NTZ);
+  private static final int MOST_SPANS = 2;
+  private static final String SIGN =
+      "(case when _change_type in ('insert', 'update_postimage') then 1 else -1 end)::bigint";
 
   /**
    * Names the table into which some commits' change files were read for a reader of some columns.
@@ -46,8 +54,8 @@ public final class ChangeRows {
     if (hasChangeFiles) {
       parts.add(
           "select * exclude (_change_type, _fr_version), "
-              + COUNT
-              + ", _fr_version from "
+              + SIGN
+              + " as _fr_count, _fr_version from "
               + stated(changes, columns));
     }
     if (!hasChangeFiles || !pieces.isEmpty()) {
@@ -62,14 +70,27 @@ public final class ChangeRows {
    * It has all that {@link #stated} and {@link #signed} have.
    *
    * @param others more columns to read
+   * @param zero SQL that is computed for each row on the way
    */
-  String hold(List<CommitChange> changes, List<Column> columns, List<Column> others) {
+  String hold(List<CommitChange> changes, List<Column> columns, List<Column> others, String zero) {
     List<Column> all = Stream.concat(columns.stream(), others.stream()).distinct().toList();
-    return scans
-        .session()
-        .setAside(
+    Session session = scans.session();
+    StringJoiner count = new StringJoiner(" + ").add(SIGN).add(zero);
+    // These may spare a statement for the bounds of a lookup by time.
+    Map<Column, TappedSpan> spans = new HashMap<>();
+    for (Column column : columns) {
+      if (TIMES.contains(column.type()) && spans.size() < MOST_SPANS) {
+        TappedSpan span = session.tapping().newSpan();
+        spans.put(column, span);
+        count.add(span.noting("epoch_us(" + column.quoted() + ")"));
+      }
+    }
+    String held =
+        session.setAside(
             reading(changes, columns),
-            () -> "select *, " + COUNT + " from " + stated(changes, all));
+            () -> "select *, " + count + " as _fr_count from " + stated(changes, all));
+    spans.forEach((column, span) -> session.tapping().keepSpan(held, column.name(), span));
+    return held;
   }
 
   /**

@@ -60,7 +60,7 @@ public final class SignedRows {
     String columns =
         Stream.concat(equality.columns().stream(), carried.stream()).collect(joining(", "));
     String hash = "hash(" + String.join(", ", equality.hashed()) + ")";
-    Repeats repeats = session.newRepeats();
+    Repeats repeats = session.tapping().newRepeats();
     String all = rows;
     if (session.isMaterialized(rows)) {
       session.rows("select max(" + repeats.noting(hash) + ") from " + rows);

@@ -109,10 +109,15 @@ public final class IndexAccess {
     return before;
   }
 
-  /** Those at the start that fit on the heap together. */
-  public Predicate<SegmentKey> fitOnHeap(List<SegmentKey> keys) {
+  public Bundles bundles(SegmentKey subject) {
+    return index.bundles.get(subject, () -> new Bundles(index.onHeap, limits()));
+  }
+
+  /** Those at the start that fit on the heap together, beside so many other bytes. */
+  public Predicate<SegmentKey> fitOnHeap(List<SegmentKey> keys, long others) {
+    long room = index.heapBytes - others;
     long bytes = keys.stream().mapToLong(key -> Segment.bytesFor(key.rows())).sum();
-    return bytes <= index.heapBytes ? key -> true : fitting(keys, index.heapBytes)::contains;
+    return bytes <= room ? key -> true : fitting(keys, room)::contains;
   }
 
   /** Those of these missing segments for which there is room on the disk. */

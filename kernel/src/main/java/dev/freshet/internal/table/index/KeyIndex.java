@@ -24,6 +24,9 @@ public final class KeyIndex {
   final long heapBytes;
   final Cache<SegmentKey, Segment> onHeap;
 
+  /** By subject. */
+  final Cache<SegmentKey, Bundles> bundles = Cache.ofSize(MOST_TARGETS);
+
   /** The keys that were sought in a segment while it was not on the heap. */
   final Cache<SegmentKey, Long> probes = Cache.ofSize(MOST_NOTES);
 

@@ -119,7 +119,7 @@ public final class Segment {
     found.forEach(one -> hit.found(one.print(), one.row()));
   }
 
-  /** A small one is walked in order, which spares the processor's cache if there are thousands. */
+  /** A small one is walked in order, which takes fewer steps. */
   void search(Sought sought, Sought.Hit hit) {
     if (table.capacity() / ENTRY > 4L * sought.prints().size()) {
       for (Sought.Print print : sought.prints()) {
@@ -134,6 +134,16 @@ public final class Segment {
         sought.match(high, lowAt(table, at), rowAt(table, at), hit);
       }
     }
+  }
+
+  /** Adds its rows to a larger one's, numbered from the first on. Gives the next free number. */
+  int addTo(Builder larger, int first) {
+    int last = 0;
+    for (int at = table.getInt(0); at < table.capacity(); at += ENTRY) {
+      larger.add(first + rowAt(table, at), table.getLong(at), lowAt(table, at));
+      last = Math.max(last, rowAt(table, at));
+    }
+    return Math.addExact(first, last + 1);
   }
 
   byte[] bytes() {

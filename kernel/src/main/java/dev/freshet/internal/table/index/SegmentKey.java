@@ -40,6 +40,16 @@ public record SegmentKey(
         rows);
   }
 
+  /** Stands for all the segments that index the same in one table. */
+  public static SegmentKey subject(String salt, String table, String signature) {
+    return new SegmentKey(salt, table, signature, "", 0, 0, Map.of(), 0, 0);
+  }
+
+  /** One of the same subject that is no file's. */
+  SegmentKey ofOther(String name, int count) {
+    return new SegmentKey(salt, table, signature, name, 0, 0, Map.of(), 0, count);
+  }
+
   /** Thousands are looked up in a run, and these texts remember their hashes. */
   @Override
   public int hashCode() {

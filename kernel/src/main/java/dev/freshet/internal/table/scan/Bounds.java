@@ -7,6 +7,7 @@ import dev.freshet.internal.duck.Row;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
+import dev.freshet.internal.table.FileStats;
 import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.SchemaField;
 import dev.freshet.internal.table.Values;
@@ -18,6 +19,7 @@ import dev.freshet.spi.Sql;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -40,14 +42,25 @@ public final class Bounds implements Serializable {
   private static final int BUCKETS = 1024;
   private static final long OPEN = Long.MAX_VALUE;
   private static final int PARTS = 32;
+
+  /** To read so many rows takes about as long as to plan one more range. */
+  private static final int LEAST_ROWS_SKIPPED = 4096;
+
   private static final Set<ColumnType> TIMES =
       Set.of(Primitive.DATE, Primitive.TIMESTAMP, Primitive.TIMESTAMP_NTZ);
 
   /**
    * Inclusive limits, as SQL over a relation's rows. A null expression leaves that side open, and
    * one whose value is NULL asks for nulls. NULL up to infinity asks for nulls and any value.
+   *
+   * @param seeksNulls false if NULL asks for nothing
    */
-  public record Bound(Column column, @Nullable String low, @Nullable String high) {
+  public record Bound(
+      Column column, @Nullable String low, @Nullable String high, boolean seeksNulls) {
+    public Bound(Column column, @Nullable String low, @Nullable String high) {
+      this(column, low, high, true);
+    }
+
     public static Bound equal(Column column, String value) {
       return new Bound(column, value, value);
     }
@@ -85,12 +98,26 @@ public final class Bounds implements Serializable {
       return among(session.rows(ends), usable);
     }
     if (!session.isMaterialized(relation)) {
-      List<Row> rows = session.rows("from (" + ends + ") limit " + (MOST_ROWS_FETCHED + 1));
+      List<Row> rows = session.rows(ends + " limit " + (MOST_ROWS_FETCHED + 1));
       if (rows.size() <= MOST_ROWS_FETCHED) {
         return among(rows, usable);
       }
     }
     return summarized(session, "(" + ends + ")", usable);
+  }
+
+  /**
+   * Inclusive limits in microseconds, of which a null one is open. They say nothing of other types.
+   */
+  public static Bounds ofTimes(Column column, @Nullable Long low, @Nullable Long high) {
+    long unit = column.type() == Primitive.DATE ? Values.MICROS_PER_DAY : 1;
+    Range range =
+        new Range(
+            low == null ? null : Math.floorDiv(low, unit),
+            high == null ? null : Math.floorDiv(high, unit));
+    return TIMES.contains(column.type())
+        ? new Bounds(List.of(ValueSet.of(column, List.of(range), false)), List.of())
+        : ANY;
   }
 
   /** Whether the relation is a table whose rows are worth fetching one by one. */
@@ -155,22 +182,33 @@ public final class Bounds implements Serializable {
 
   /** The files that may hold a row within any of the bounds. */
   public static FileSet prune(FileSet table, List<Bounds> anyOf) {
-    Predicate<DataFile> any = file -> false;
-    for (Bounds bounds : anyOf) {
-      any = any.or(bounds.test(table.schema()));
+    BitSet places = new BitSet();
+    anyOf.forEach(bounds -> places.or(bounds.places(table)));
+    return table.with(places.stream().mapToObj(table.files()::get).toList());
+  }
+
+  /** The places of the files that may hold a row within the bounds. */
+  public BitSet places(FileSet table) {
+    BitSet places = table.inPartitions(test(table.schema(), true));
+    Predicate<DataFile> mayMatch = test(table.schema(), false);
+    for (int place = places.nextSetBit(0); place >= 0; place = places.nextSetBit(place + 1)) {
+      places.set(place, mayMatch.test(table.files().get(place)));
     }
-    return table.with(table.files().stream().filter(any).toList());
+    return places;
   }
 
   /** Whether a file may hold a row within the bounds. */
   public Predicate<DataFile> test(Schema schema) {
+    // Partition values are much cheaper to look at than statistics.
+    return test(schema, true).and(test(schema, false));
+  }
+
+  private Predicate<DataFile> test(Schema schema, boolean ofPartitions) {
     Predicate<DataFile> all = file -> true;
     for (ValueSet set : sets) {
       SchemaField field = fieldOf(schema, set);
-      if (field != null) {
-        Predicate<DataFile> meets = file -> set.mayMeet(file.stats().extent(field));
-        // Partition values are much cheaper to look at than statistics.
-        all = field.isPartition() ? meets.and(all) : all.and(meets);
+      if (field != null && field.isPartition() == ofPartitions) {
+        all = all.and(file -> set.mayMeet(file.stats().extent(field)));
       }
     }
     return all;
@@ -194,16 +232,14 @@ public final class Bounds implements Serializable {
    * As {@link #condition(Schema, List)}, without the tests that would skip little of these files.
    */
   public String condition(FileSet files, List<Column> columns) {
-    List<ValueSet> useful =
-        sets.stream()
-            .filter(
-                set -> {
-                  SchemaField field = fieldOf(files.schema(), set);
-                  return field != null
-                      && files.files().stream()
-                          .anyMatch(file -> set.narrows(file.stats().extent(field)));
-                })
-            .toList();
+    List<ValueSet> useful = new ArrayList<>();
+    for (ValueSet set : sets) {
+      SchemaField field = fieldOf(files.schema(), set);
+      if (field != null
+          && files.files().stream().anyMatch(file -> set.narrows(file.stats().extent(field)))) {
+        useful.add(set.withoutGapsUpTo(() -> LEAST_ROWS_SKIPPED / density(files, field)));
+      }
+    }
     return new Bounds(useful).condition(files.schema(), columns);
   }
 
@@ -236,6 +272,19 @@ public final class Bounds implements Serializable {
   /** Whether the column is known to have no null within the bounds. */
   public boolean excludesNull(Column column) {
     return sets.stream().anyMatch(set -> set.column().equals(column) && !set.hasNull());
+  }
+
+  /** The files' rows for each value of a counted column, at most, if they are evenly spread. */
+  private static double density(FileSet files, SchemaField field) {
+    double rows = 0;
+    for (DataFile file : files.files()) {
+      FileStats.Extent extent = file.stats().extent(field);
+      rows +=
+          extent.low() instanceof Long low && extent.high() instanceof Long high
+              ? ScanSizes.rows(file) / (high.doubleValue() - low + 1)
+              : Double.POSITIVE_INFINITY;
+    }
+    return rows;
   }
 
   private static @Nullable SchemaField fieldOf(Schema schema, ValueSet set) {
@@ -338,7 +387,7 @@ public final class Bounds implements Serializable {
                 bound.high() == null ? null : end(high, 1)));
       }
     }
-    return ValueSet.of(bound.column(), List.copyOf(ranges), hasNull);
+    return ValueSet.of(bound.column(), List.copyOf(ranges), hasNull && bound.seeksNulls());
   }
 
   private static @Nullable Object end(@Nullable Object value, int outwards) {

@@ -17,17 +17,19 @@ public record FewKeys(Bounds bounds, String salt, List<Print> prints) {
   /**
    * Empty if the relation is not such a table.
    *
+   * @param bounded those of the key's columns whose bounds are wanted
    * @param tag SQL for a number, over one of its rows
    */
-  public static Optional<FewKeys> of(Scans scans, String rows, List<Column> key, String tag) {
+  public static Optional<FewKeys> of(
+      Scans scans, String rows, List<Column> key, List<Column> bounded, String tag) {
     if (!Bounds.areFew(scans.session(), rows)) {
       return Optional.empty();
     }
-    List<Bounds.Bound> bounds = Bounds.usable(Bounds.Bound.equal(key));
+    List<Bounds.Bound> bounds = Bounds.usable(Bounds.Bound.equal(bounded));
     List<String> selected = new ArrayList<>(Bounds.ends(bounds));
     int first = selected.size();
-    selected.add(IndexSearch.high("_fr_print"));
-    selected.add(IndexSearch.low("_fr_print"));
+    selected.add(Fingerprints.high("_fr_print"));
+    selected.add(Fingerprints.low("_fr_print"));
     selected.add("(" + tag + ")::bigint");
     String salt = scans.index().knownSalt();
     List<Row> found =
@@ -35,8 +37,7 @@ public record FewKeys(Bounds bounds, String salt, List<Print> prints) {
             .session()
             .rows(
                 "select %s from (select *, %s as _fr_print from %s)"
-                    .formatted(
-                        String.join(", ", selected), IndexSearch.fingerprint(salt, key), rows));
+                    .formatted(String.join(", ", selected), Fingerprints.of(salt, key), rows));
     List<Print> prints = new ArrayList<>(found.size());
     for (Row row : found) {
       prints.add(new Print(row.number(first), (int) row.number(first + 1), row.number(first + 2)));

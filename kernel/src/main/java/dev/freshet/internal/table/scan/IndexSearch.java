@@ -3,11 +3,13 @@ package dev.freshet.internal.table.scan;
 import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
-import dev.freshet.internal.table.Problems;
+import dev.freshet.internal.table.index.Bundles;
+import dev.freshet.internal.table.index.FileHit;
 import dev.freshet.internal.table.index.IndexAccess;
 import dev.freshet.internal.table.index.Segment;
 import dev.freshet.internal.table.index.SegmentKey;
 import dev.freshet.internal.table.index.Sought;
+import dev.freshet.internal.table.scan.Fingerprints.Part;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Sql;
 import java.util.ArrayList;
@@ -19,7 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.roaringbitmap.RoaringBitmap;
+import java.util.stream.IntStream;
 
 /**
  * One search for keys among a table's files, answered from the key index as far as that pays. It
@@ -31,13 +33,6 @@ public final class IndexSearch {
 
   /** With fewer rows for each key, a new process reads the keys themselves about as fast. */
   private static final long LEAST_ROWS_PER_KEY = 64;
-
-  /** Hears of a row that has a sought key and is not masked, with its file's place. */
-  public interface Hit {
-    void found(Sought.Print print, int file, int row);
-  }
-
-  private record Part(int file, SegmentKey key) {}
 
   private final Scans scans;
   private final IndexAccess index;
@@ -53,6 +48,9 @@ public final class IndexSearch {
   private final BitSet indexed = new BitSet();
   private final String signature;
   private Predicate<SegmentKey> onHeap = key -> false;
+  private Bundles.Claim bundled;
+  private boolean takesBundled;
+  private boolean isWarm;
   private String salt;
   private long keyCount;
 
@@ -84,12 +82,13 @@ public final class IndexSearch {
                 owned.condition())
             // One instance, so that the keys of thousands of files compare at once.
             .intern();
+    this.bundled = index.bundles(subject()).claim(table.files(), candidates);
   }
 
   /** Whether so few rows lack an index that a look at them costs next to nothing. */
   public boolean hasAll() {
     long lacking = 0;
-    for (int file : candidates) {
+    for (int file : bundled.rest()) {
       if (rows(file) < 0) {
         return false;
       }
@@ -104,36 +103,40 @@ public final class IndexSearch {
 
   /** Takes on the candidates that have an index or deserve one, and returns the rest. */
   public List<Integer> take(long keys) {
-    return take(keys, candidates, UnaryOperator.identity());
+    return take(keys, file -> true, UnaryOperator.identity());
   }
 
   /** As {@link #take(long)}, with a say in which of the files that deserve an index get one. */
   List<Integer> take(long keys, UnaryOperator<List<Integer>> suited) {
     return take(
-        keys,
-        candidates.stream()
-            .filter(file -> segments(file).stream().limit(1).noneMatch(index::isUnsuited))
-            .toList(),
-        suited);
+        keys, file -> segments(file).stream().limit(1).noneMatch(index::isUnsuited), suited);
   }
 
-  private List<Integer> take(long keys, List<Integer> files, UnaryOperator<List<Integer>> suited) {
+  private List<Integer> take(
+      long keys, Predicate<Integer> mayTake, UnaryOperator<List<Integer>> suited) {
     keyCount = keys;
-    long rows = candidates.stream().mapToLong(this::rows).sum();
-    if (keys > MOST_KEYS
-        || (index.limits().weighs()
-            && keys * candidates.size() > Math.max(2 * rows, index.limits().leastRows()))) {
+    if (keys > MOST_KEYS) {
       return candidates;
     }
+    takesBundled = true;
+    long probes = keys * bundled.rest().size();
+    if (index.limits().weighs()
+        && probes > index.limits().leastRows()
+        && probes > 2 * bundled.rest().stream().mapToLong(this::rows).sum()) {
+      return bundled.rest();
+    }
+    List<Integer> files = bundled.rest().stream().filter(mayTake).toList();
     List<Integer> lacking = takeIndexed(files);
     if (!salt.equals(index.ownSalt()) && lacking.stream().anyMatch(this::isLarge)) {
       // Files with a salt that is gone would serve no other process.
       salt = index.storedSalt(true).orElse(index.ownSalt());
       segmentsByFile.clear();
       indexed.clear();
+      bundled = index.bundles(subject()).claim(table.files(), candidates);
+      files = bundled.rest().stream().filter(mayTake).toList();
       lacking = takeIndexed(files);
     }
-    onHeap = index.fitOnHeap(segments(files));
+    onHeap = index.fitOnHeap(segments(files), bundled.bytes());
     List<Integer> deserving = deserving(lacking, keys);
     List<Integer> chosen = deserving.isEmpty() ? deserving : suited.apply(deserving);
     Set<Integer> refused = new HashSet<>(deserving);
@@ -144,45 +147,43 @@ public final class IndexSearch {
       segments(file)
           .forEach(segment -> (index.has(segment) ? ready : missing).add(new Part(file, segment)));
     }
-    return candidates.stream().filter(file -> !taken.get(file)).toList();
+    return bundled.rest().stream().filter(file -> !taken.get(file)).toList();
   }
 
   /** SQL for the two parts of a key's fingerprint, as a {@link Sought.Print} has them. */
   public String high() {
-    return high(fingerprint());
+    return Fingerprints.high(Fingerprints.of(salt, key));
   }
 
   /** Unsigned. */
   public String low() {
-    return low(fingerprint());
+    return Fingerprints.low(Fingerprints.of(salt, key));
   }
 
   /**
-   * Reports the rows of the taken files that have one of the keys.
+   * Reports the unmasked rows of the taken files that have one of the keys.
    *
    * @param keys a relation with the key's columns
    * @param tag SQL over it, for the number by which a hit names its key
    */
-  public void find(String keys, String tag, Hit hit) {
-    if (!taken.isEmpty()) {
+  public void find(String keys, String tag, FileHit hit) {
+    if (!taken.isEmpty() || (takesBundled && bundled.rest().size() < candidates.size())) {
       printsOf(keys, tag, hit);
     }
   }
 
   /** As {@link #find}, and gives the fingerprint of each row of the keys. */
-  public List<Sought.Print> printsOf(String keys, String tag, Hit hit) {
-    String ofKeys =
-        "select -1::bigint as _fr_part, (%s)::bigint as _fr_row_number, %s as _fr_print from %s"
-            .formatted(tag, fingerprint(), keys);
-    return search(List.of(ofKeys), new ArrayList<>(), hit);
+  public List<Sought.Print> printsOf(String keys, String tag, FileHit hit) {
+    return search(List.of(fingerprints().ofKeys(keys, tag)), new ArrayList<>(), hit);
   }
 
   /** As {@link #find}. False, with nothing done, if their fingerprints have another salt. */
-  public boolean find(FewKeys keys, Hit hit) {
+  public boolean find(FewKeys keys, FileHit hit) {
     if (!keys.salt().equals(salt)) {
       return false;
     }
     search(List.of(), keys.prints(), hit);
+    scans.searched(this);
     return true;
   }
 
@@ -199,13 +200,29 @@ public final class IndexSearch {
     index.keepOnHeap(SegmentKey.of(salt, table.table(), signature, file, 0, rows.size()), segment);
   }
 
+  /**
+   * Indexes files into which some of the table's were compacted, if this process has searched it
+   * more than once. The next run would else read them, and perhaps the one after it too.
+   */
+  void extendTo(FileSet heirs) {
+    if (isWarm && heirs.equals(table.with(heirs.files()))) {
+      List<Integer> all = IntStream.range(0, heirs.files().size()).boxed().toList();
+      IndexSearch next = new IndexSearch(scans, heirs, key, owned, all);
+      next.take(0);
+      next.search(List.of(), new ArrayList<>(), (print, file, row) -> {});
+    }
+  }
+
   /** Seeks the fingerprints, to which the queries first add theirs. */
-  private List<Sought.Print> search(List<String> ofKeys, List<Sought.Print> prints, Hit hit) {
+  private List<Sought.Print> search(List<String> ofKeys, List<Sought.Print> prints, FileHit hit) {
     List<Part> batch = nextBatch();
-    List<Segment.Builder> built = read(ofKeys, batch, prints);
+    List<Segment.Builder> built = fingerprints().read(ofKeys, keyCount, batch, prints);
     Sought sought = new Sought(prints);
+    if (takesBundled) {
+      bundled.search(sought, (print, file, row) -> unmasked(file, hit).found(print, row));
+    }
     for (Part part : ready) {
-      if (!index.search(part.key(), onHeap.test(part.key()), sought, unmasked(part, hit))) {
+      if (!index.search(part.key(), onHeap.test(part.key()), sought, unmasked(part.file(), hit))) {
         missing.add(part);
         onDisk.addAll(index.fitOnDisk(List.of(part.key())));
       }
@@ -219,12 +236,20 @@ public final class IndexSearch {
             onHeap.test(segment),
             onDisk.contains(segment),
             sought,
-            unmasked(batch.get(i), hit));
+            unmasked(batch.get(i).file(), hit));
       }
       built.clear();
       batch = nextBatch();
-      built = read(List.of(), batch, prints);
+      built = fingerprints().read(List.of(), keyCount, batch, prints);
     } while (!batch.isEmpty());
+    index
+        .bundles(subject())
+        .gather(
+            taken.stream()
+                .mapToObj(this::segments)
+                .filter(parts -> parts.size() == 1)
+                .map(parts -> parts.get(0))
+                .toList());
     return prints;
   }
 
@@ -251,9 +276,7 @@ public final class IndexSearch {
   /** A segment that is stored pays in the next run, and one on the heap if this process goes on. */
   private List<Integer> deserving(List<Integer> lacking, long keys) {
     onDisk.addAll(index.fitOnDisk(segments(lacking).stream().filter(s -> !index.has(s)).toList()));
-    boolean isWarm =
-        index.wasProbedBefore(
-            new SegmentKey(salt, table.table(), signature, "", 0, 0, Map.of(), 0, 0));
+    isWarm = index.wasProbedBefore(subject());
     List<Integer> deserving = new ArrayList<>();
     for (int file : lacking) {
       List<SegmentKey> segments = segments(file);
@@ -281,61 +304,16 @@ public final class IndexSearch {
     return batch;
   }
 
-  /** One statement for the fingerprints of the sought keys, if it is given theirs, and of rows. */
-  private List<Segment.Builder> read(
-      List<String> ofKeys, List<Part> batch, List<Sought.Print> prints) {
-    List<String> queries = new ArrayList<>(ofKeys);
-    List<Piece> pieces = new ArrayList<>();
-    List<Segment.Builder> builders = new ArrayList<>();
-    for (Part part : batch) {
-      pieces.add(Piece.except(file(part.file()), new RoaringBitmap(), (long) pieces.size()));
-      builders.add(new Segment.Builder(part.key().rows()));
-    }
-    if (!batch.isEmpty()) {
-      queries.add(
-          "select _fr_part, _fr_row_number, %s as _fr_print from %s where %s"
-              .formatted(
-                  fingerprint(),
-                  owned.filter(
-                      scans.read(table, pieces, owned.columnsWith(key), List.of("_fr_part"))),
-                  stretchOf(batch.get(0))));
-    }
-    if (queries.isEmpty()) {
-      return builders;
-    }
-    scans
-        .session()
-        .forEachLongs(
-            "select _fr_part, _fr_row_number, %s, %s from (%s)"
-                .formatted(
-                    high("_fr_print"), low("_fr_print"), String.join(" union all ", queries)),
-            keyCount + batch.stream().mapToLong(part -> part.key().rows()).sum(),
-            row -> {
-              if (row[0] < 0) {
-                prints.add(new Sought.Print(row[2], (int) row[3], row[1]));
-              } else if (!builders.get((int) row[0]).add((int) row[1], row[2], (int) row[3])) {
-                throw Problems.damaged(
-                    "the data file " + file(batch.get((int) row[0]).file()).location(table.table()),
-                    "it has more rows than the log says",
-                    null);
-              }
-            });
-    return builders;
-  }
-
-  /** The last segment is open, so that no row is missed where the log counts too few. */
-  private String stretchOf(Part part) {
-    long end = (long) part.key().first() + part.key().rows();
-    return (part.key().first() == 0 ? "true" : "_fr_row_number >= " + part.key().first())
-        + (end < rows(part.file()) ? " and _fr_row_number < " + end : "");
-  }
-
-  private Sought.Hit unmasked(Part part, Hit hit) {
+  private Sought.Hit unmasked(int file, FileHit hit) {
     return (print, row) -> {
-      if (!scans.masks().of(table.table(), file(part.file())).contains(row)) {
-        hit.found(print, part.file(), row);
+      if (!scans.masks().of(table.table(), file(file)).contains(row)) {
+        hit.found(print, file, row);
       }
     };
+  }
+
+  private SegmentKey subject() {
+    return SegmentKey.subject(salt, table.table(), signature);
   }
 
   private List<SegmentKey> segments(List<Integer> files) {
@@ -374,19 +352,7 @@ public final class IndexSearch {
     return table.files().get(place);
   }
 
-  private String fingerprint() {
-    return fingerprint(salt, key);
-  }
-
-  static String fingerprint(String salt, List<Column> key) {
-    return Digests.of(salt, key.stream().map(Digests::hashable).toList());
-  }
-
-  static String high(String print) {
-    return "(" + print + " >> 65)::bigint";
-  }
-
-  static String low(String print) {
-    return "(" + print + " & 4294967295)::bigint";
+  private Fingerprints fingerprints() {
+    return new Fingerprints(scans, table, key, owned, salt);
   }
 }

@@ -24,6 +24,11 @@ public interface Input {
     return Long.MAX_VALUE;
   }
 
+  /** Whether the bounds leave at most about so many narrow rows, all of one file. */
+  default boolean hasAtMost(long rows, List<Bounds> anyOf) {
+    return false;
+  }
+
   default long bytes() {
     return bytesWithin(List.of(Bounds.ANY));
   }

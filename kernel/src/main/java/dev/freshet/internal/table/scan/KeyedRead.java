@@ -13,7 +13,6 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -58,17 +57,14 @@ public final class KeyedRead {
       return Optional.empty();
     }
     IndexLimits limits = scans.index().limits();
-    Predicate<DataFile> mayMatch = bounds.test(table.schema());
     List<Integer> large = new ArrayList<>();
     List<Integer> others = new ArrayList<>();
-    for (int place = 0; place < table.files().size(); place++) {
+    for (int place : bounds.places(table).stream().toArray()) {
       DataFile file = table.files().get(place);
-      if (mayMatch.test(file)) {
-        boolean isWorthIt =
-            file.stats().records().orElse(0) >= limits.leastRows()
-                && !(limits.weighs() && bounds.narrowsByTime(table.schema(), file));
-        (isWorthIt ? large : others).add(place);
-      }
+      boolean isWorthIt =
+          file.stats().records().orElse(0) >= limits.leastRows()
+              && !(limits.weighs() && bounds.narrowsByTime(table.schema(), file));
+      (isWorthIt ? large : others).add(place);
     }
     long rows = large.stream().mapToLong(place -> ScanSizes.rows(table.files().get(place))).sum();
     if (large.isEmpty() || (limits.weighs() && rows < LEAST_FILES_WORTH * limits.leastRows())) {

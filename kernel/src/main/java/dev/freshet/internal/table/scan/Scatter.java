@@ -5,7 +5,10 @@ import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.FileStats;
 import dev.freshet.internal.table.SchemaField;
 import dev.freshet.internal.table.Widening;
+import dev.freshet.spi.ColumnType.Primitive;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 
 /** Tells from the statistics whether the rows that share a value lie all over a table. */
 public final class Scatter {
@@ -14,6 +17,7 @@ public final class Scatter {
 
   private static final int LEAST_ROWS_PER_VALUE = 2;
   private static final double LEAST_OVERLAP = 0.5;
+  private static final int SAMPLED_FILES = 8;
 
   /**
    * @param overlap the share of the column's range that a file covers, beyond what order explains
@@ -31,6 +35,30 @@ public final class Scatter {
     return ScanSizes.rows(table) >= LEAST_ROWS
         && spread.rowsPerValue() >= LEAST_ROWS_PER_VALUE
         && spread.overlap() >= LEAST_OVERLAP;
+  }
+
+  /**
+   * Whether the column has texts that rule out no file, by a few files from all over the table. To
+   * fetch a change's values and to test each file by them is then lost work.
+   */
+  public static boolean isRandomText(FileSet table, String column) {
+    SchemaField field = table.schema().find(column).orElse(null);
+    if (field == null || field.type() != Primitive.STRING || table.files().isEmpty()) {
+      return false;
+    }
+    NavigableSet<String> lows = new TreeSet<>();
+    NavigableSet<String> highs = new TreeSet<>();
+    for (long sample = 0; sample < SAMPLED_FILES; sample++) {
+      int place = (int) (sample * (table.files().size() - 1) / (SAMPLED_FILES - 1));
+      FileStats.Extent extent = table.files().get(place).stats().extent(field);
+      if (!(extent.low() instanceof String low) || !(extent.high() instanceof String high)) {
+        return false;
+      }
+      lows.add(low);
+      highs.add(high);
+    }
+    double start = ValueSet.place(lows.last(), lows.first(), highs.last());
+    return ValueSet.place(highs.first(), lows.first(), highs.last()) - start > LEAST_OVERLAP;
   }
 
   /** The fewest rows that a value has on average, by the range of a column of whole numbers. */

@@ -11,6 +11,8 @@ import java.util.Optional;
 
 /** Some columns of a table. Bounds are met by the key index where it pays, else by statistics. */
 final class TableInput implements Input {
+  private static final long MOST_BYTES_OF_A_ROW = 128;
+
   private final Scans scans;
   private final FileSet table;
   private final List<Column> columns;
@@ -50,6 +52,14 @@ final class TableInput implements Input {
     return keyed(anyOf)
         .map(read -> read.count() + ScanSizes.rowsWithin(rest(read), anyOf))
         .orElseGet(() -> ScanSizes.rowsWithin(table, anyOf));
+  }
+
+  @Override
+  public boolean hasAtMost(long rows, List<Bounds> anyOf) {
+    return scans.index().limits().weighs()
+        && Bounds.prune(table, anyOf).files().size() <= 1
+        && ScanSizes.rowsWithin(table, anyOf) <= rows
+        && ScanSizes.within(table, columns, anyOf) <= rows * MOST_BYTES_OF_A_ROW;
   }
 
   @Override

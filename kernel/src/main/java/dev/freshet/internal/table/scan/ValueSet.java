@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.DoubleSupplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,22 @@ record ValueSet(Column column, List<Range> ranges, List<Range> coarse, boolean h
       }
     }
     return new ValueSet(column, joined, coarse(column, joined), hasNull);
+  }
+
+  /** The same, with a {@link #condition} that does not name the narrow gaps between numbers. */
+  ValueSet withoutGapsUpTo(DoubleSupplier width) {
+    if (coarse.size() < 2 || !Values.isCounted(column.type())) {
+      return this;
+    }
+    double narrow = width.getAsDouble();
+    List<Range> fewer = new ArrayList<>();
+    for (int first = 0, end = 1; end <= coarse.size(); end++) {
+      if (end == coarse.size() || gapBefore(coarse, end) > narrow) {
+        fewer.add(new Range(coarse.get(first).low(), coarse.get(end - 1).high()));
+        first = end;
+      }
+    }
+    return new ValueSet(column, ranges, fewer, hasNull);
   }
 
   /** Whether each range is one value. */
@@ -134,7 +151,7 @@ record ValueSet(Column column, List<Range> ranges, List<Range> coarse, boolean h
   }
 
   /** Roughly where a text lies between two others, from 0 to 1. */
-  private static double place(String text, String low, String high) {
+  static double place(String text, String low, String high) {
     if (text.compareTo(low) <= 0 || text.compareTo(high) >= 0) {
       return text.compareTo(low) <= 0 ? 0 : 1;
     }

@@ -6,11 +6,13 @@ import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.duck.Sizes;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
+import dev.freshet.internal.table.index.FileHit;
 import dev.freshet.internal.table.index.Sought.Print;
 import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.table.scan.FewKeys;
 import dev.freshet.internal.table.scan.IndexSearch;
 import dev.freshet.internal.table.scan.Scans;
+import dev.freshet.internal.table.scan.Scatter;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Sql;
 import dev.freshet.spi.Stored;
@@ -27,6 +29,9 @@ import java.util.stream.Stream;
 public final class FileLocator implements Locator {
   private static final int MOST_FILES_OF_A_TINY_TABLE = 12;
   private static final long MOST_BYTES_OF_A_TINY_TABLE = 64 << 10;
+
+  private record Narrowed(
+      Bounds bounds, List<Integer> candidates, IndexSearch search, boolean areIndexed) {}
 
   private final Scans scans;
   private final Hints hints;
@@ -82,18 +87,30 @@ public final class FileLocator implements Locator {
     }
     List<Column> unit = stored.unit();
     String units = "(select distinct " + Sql.names(unit) + " from " + rows + ")";
-    Optional<FewKeys> few = FewKeys.of(scans, rows, unit, tag);
-    Bounds bounds = few.map(FewKeys::bounds).orElseGet(() -> boundsOf(rows, unit));
-    List<Integer> candidates = stored.candidates(bounds);
-    IndexSearch search = new IndexSearch(scans, stored.table(), unit, stored.owned(), candidates);
+    List<Column> telling =
+        unit.stream()
+            .filter(column -> !Scatter.isRandomText(stored.table(), column.name()))
+            .toList();
+    Optional<FewKeys> few = FewKeys.of(scans, rows, unit, telling, tag);
+    Narrowed first =
+        narrowed(stored, few.map(FewKeys::bounds).orElseGet(() -> boundsOf(rows, unit)));
+    // What the index lacks may have to be read, which all bounds make cheaper.
+    Narrowed files =
+        first.areIndexed() || few.isEmpty() || telling.equals(unit)
+            ? first
+            : narrowed(stored, boundsOf(rows, unit));
+    Bounds bounds = files.bounds();
+    IndexSearch search = files.search();
     Optional<String> read =
-        search.hasAll() ? Optional.empty() : whereHinted(stored, units, bounds, candidates);
+        files.areIndexed()
+            ? Optional.empty()
+            : whereHinted(stored, units, bounds, files.candidates());
     List<Integer> unread = read.isPresent() ? List.of() : search.take(count);
     if (!unread.isEmpty()) {
       read = Optional.of(scan(stored, units, count, bounds, unread, unit));
     }
     List<Print> found = new ArrayList<>();
-    IndexSearch.Hit hit =
+    FileHit hit =
         (print, file, row) ->
             found.add(new Print(print.high(), print.low(), StoredRows.position(file, row)));
     boolean isInOrder = few.isPresent() && search.find(few.get(), hit);
@@ -112,7 +129,7 @@ public final class FileLocator implements Locator {
             search.adopt(file, given.stream().filter(print -> print.tag() > 0).toList());
           }
         };
-    return Optional.of(new Prints(given, found, new Additions(bounds, indexer)));
+    return Optional.of(new Prints(given, isInOrder, found, new Additions(bounds, indexer)));
   }
 
   @Override
@@ -126,6 +143,13 @@ public final class FileLocator implements Locator {
         && stored.unit().containsAll(stored.table().schema().columns())
         && stored.table().files().size() <= MOST_FILES_OF_A_TINY_TABLE
         && stored.table().bytes() <= MOST_BYTES_OF_A_TINY_TABLE;
+  }
+
+  private Narrowed narrowed(StoredRows stored, Bounds bounds) {
+    List<Integer> candidates = stored.candidates(bounds);
+    IndexSearch search =
+        new IndexSearch(scans, stored.table(), stored.unit(), stored.owned(), candidates);
+    return new Narrowed(bounds, candidates, search, search.hasAll());
   }
 
   private Bounds boundsOf(String rows, List<Column> unit) {

@@ -22,8 +22,9 @@ public interface Locator {
    * @param given one for each row that was given, with its tag
    * @param stored one or more for each stored row of those units, with its {@link Stored#ROW} as
    *     the tag
+   * @param isInOrder whether the given rows are a table's, and in its order
    */
-  record Prints(List<Print> given, List<Print> stored, Additions additions) {}
+  record Prints(List<Print> given, boolean isInOrder, List<Print> stored, Additions additions) {}
 
   /**
    * What a search has learnt about the rows that are to be added.

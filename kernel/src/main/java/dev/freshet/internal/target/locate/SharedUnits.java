@@ -61,7 +61,7 @@ public final class SharedUnits {
     String hash = "hash(" + Sql.each(unit, Digests::hashable) + ")";
     Optional<long[]> again = Optional.empty();
     if (files.liveRows().orElse(Long.MAX_VALUE) <= Repeats.MOST) {
-      Repeats repeats = session.newRepeats();
+      Repeats repeats = session.tapping().newRepeats();
       again =
           repeats.among(
               session.number("select count(*), max(" + repeats.noting(hash) + ") from " + rows));

@@ -2,7 +2,6 @@ package dev.freshet.internal.target.locate;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.table.scan.KeyedRead;
@@ -23,8 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -33,17 +30,12 @@ import org.roaringbitmap.RoaringBitmap;
  * and a row number.
  */
 public final class StoredRows implements Stored {
-  /**
-   * An upsert whose rows have been located.
-   *
-   * @param updated how many units get a new row in place of a stored one
-   */
+  /** An upsert whose rows have been located. */
   public record Upserted(
       Upsert upsert,
       Edit edit,
       SortedMap<Integer, RoaringBitmap> removals,
-      long updated,
-      Locator.Additions additions) {}
+      Upsert.Located located) {}
 
   private final Scans scans;
   private final Locator locator;
@@ -170,7 +162,7 @@ public final class StoredRows implements Stored {
     if (!removals.isEmpty()) {
       edit = edit.removing("from " + relationOf(removals));
     }
-    upserted = new Upserted(upsert, edit, removals, found.get().updated(), found.get().additions());
+    upserted = new Upserted(upsert, edit, removals, found.get());
     return Optional.of(edit);
   }
 
@@ -252,14 +244,9 @@ public final class StoredRows implements Stored {
 
   /** The places of the files that may hold an owned row within the bounds. */
   public List<Integer> candidates(Bounds bounds) {
-    Predicate<DataFile> mayMatch = owned.bounds().and(bounds).test(table.schema());
-    List<Integer> files =
-        IntStream.range(0, table.files().size())
-            .filter(file -> mayMatch.test(table.files().get(file)))
-            .boxed()
-            .toList();
-    files.forEach(probed::set);
-    return files;
+    BitSet places = owned.bounds().and(bounds).places(table);
+    probed.or(places);
+    return places.stream().boxed().toList();
   }
 
   /**

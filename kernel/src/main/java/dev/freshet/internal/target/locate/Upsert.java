@@ -1,13 +1,18 @@
 package dev.freshet.internal.target.locate;
 
 import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.duck.TappedRows;
 import dev.freshet.internal.table.index.Sought.Print;
+import dev.freshet.spi.Column;
 import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The search behind {@link Load#upsert}. Few rows are counted here by their units' fingerprints,
@@ -19,9 +24,13 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
   private static final long MOST_ROWS_ON_HEAP = 100_000;
 
   /**
+   * What a search has found.
+   *
    * @param updated how many units get a new row in place of a stored one
+   * @param pairs the places of the rows whose unit has one of each sign, if they are known
    */
-  record Located(long updated, Locator.Additions additions) {}
+  public record Located(
+      long updated, Locator.Additions additions, Optional<Supplier<RoaringBitmap>> pairs) {}
 
   private record Unit(long high, int low) {
     // A record's own would be linked at run time, which a short process feels.
@@ -38,7 +47,7 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
 
   /** What the rows do to one unit. */
   private static final class Tally {
-    boolean loses;
+    long losses;
     long gains;
     boolean updates;
   }
@@ -58,10 +67,40 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
   }
 
   /**
+   * The same, which computes some SQL of the value zero for each row of {@link #both}. Empty unless
+   * they are few.
+   */
+  public Optional<String> additionsComputing(Supplier<String> zero) {
+    return deletes() || count() > TappedRows.MOST
+        ? Optional.empty()
+        : Optional.of(kept("_fr_count + " + zero.get() + " > 0"));
+  }
+
+  /**
    * A query of those and of the rows that are said to go, which need not be just what is stored.
    */
   public String both() {
     return kept("true");
+  }
+
+  /** A relation of {@link #both} with the type that a change feed gives each row. */
+  public String asChanges(Located located, List<Column> unit, List<Column> columns) {
+    Optional<String> byPlace =
+        located
+            .pairs()
+            .filter(any -> columns.stream().map(Column::name).noneMatch("rowid"::equalsIgnoreCase))
+            .map(pairs -> session.masked(List.of(pairs.get()), "rowid"));
+    // A unit gains one row at most, so the sum is 3 only for one row of each sign.
+    String bySum = "sum(case when _fr_count > 0 then 1 else 2 end) over (partition by %s) = 3";
+    return Sql.of(
+            """
+        (select *, case
+           when {paired} then case when _fr_count > 0 then 'update_postimage' else 'update_preimage' end
+           when _fr_count > 0 then 'insert' else 'delete' end as _change_type
+         {both})""")
+        .with("paired", byPlace.orElseGet(() -> bySum.formatted(Sql.names(unit))))
+        .with("both", both())
+        .build();
   }
 
   private String kept(String condition) {
@@ -95,7 +134,7 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
     Map<Unit, Tally> units = new HashMap<>();
     for (Print row : prints.given()) {
       Tally tally = units.computeIfAbsent(new Unit(row.high(), row.low()), unit -> new Tally());
-      tally.loses |= row.tag() < 0;
+      tally.losses += row.tag() < 0 ? 1 : 0;
       tally.gains += row.tag() < 0 ? 0 : Math.max(1, row.tag());
       tally.updates |= row.tag() > 0;
     }
@@ -107,14 +146,30 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
     long updated = 0;
     for (Print row : prints.stored()) {
       Tally tally = units.get(new Unit(row.high(), row.low()));
-      if (tally == null || !tally.loses) {
+      if (tally == null || tally.losses == 0) {
         return Optional.empty();
       }
       going.accept(row.tag());
       updated += tally.updates ? 1 : 0;
       tally.updates = false;
     }
-    return Optional.of(new Located(updated, prints.additions()));
+    Supplier<RoaringBitmap> pairs = () -> pairs(prints.given(), units);
+    return Optional.of(
+        new Located(
+            updated,
+            prints.additions(),
+            Optional.of(pairs).filter(any -> prints.isInOrder() && !deletes())));
+  }
+
+  private static RoaringBitmap pairs(List<Print> rows, Map<Unit, Tally> units) {
+    RoaringBitmap places = new RoaringBitmap();
+    for (int place = 0; place < rows.size(); place++) {
+      Tally tally = units.get(new Unit(rows.get(place).high(), rows.get(place).low()));
+      if (tally != null && tally.losses == 1 && tally.gains == 1) {
+        places.add(place);
+      }
+    }
+    return places;
   }
 
   private Optional<Located> inSql(StoredRows stored, Locator locator, LongConsumer going) {
@@ -148,6 +203,6 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
     session.drop(units);
     return staying[0] > 0
         ? Optional.empty()
-        : Optional.of(new Located(updated[0], Locator.Additions.UNKNOWN));
+        : Optional.of(new Located(updated[0], Locator.Additions.UNKNOWN, Optional.empty()));
   }
 }

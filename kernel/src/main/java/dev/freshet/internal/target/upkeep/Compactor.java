@@ -13,6 +13,7 @@ import dev.freshet.internal.table.delta.KernelRules;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.target.write.NewFiles;
 import dev.freshet.internal.target.write.ParquetWriter;
+import dev.freshet.internal.target.write.RowHashes;
 import dev.freshet.internal.target.write.RowTracking;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Rewrites groups of files, in a commit that changes no data. */
 final class Compactor {
@@ -56,9 +58,13 @@ final class Compactor {
     DataFile first = group.files().get(0);
     scans.requireCopyable(old, old.files());
     String rows = inOrder(scans, old, new RowTracking(table.definition()));
+    String ordered = first.isClustered() ? rows : sorted(rows, table);
+    ParquetWriter writer = ParquetWriter.ofTracked(scans.session(), made, table.definition());
+    Function<String, List<DataFile>> write = some -> writer.writeInto(first.partition(), some);
     List<DataFile> written =
-        ParquetWriter.ofTracked(scans.session(), made, table.definition())
-            .writeInto(first.partition(), first.isClustered() ? rows : sorted(rows, table));
+        table.definition().hasChangeFeed()
+            ? RowHashes.keeping(scans, old, ordered, write)
+            : write.apply(ordered);
     if (old.liveRows().isPresent() && !old.liveRows().equals(old.with(written).liveRows())) {
       throw Problems.damaged(
           "one of the files " + group.files() + " of " + table.location(),

@@ -6,8 +6,8 @@ import dev.freshet.MaintenanceReport;
 import dev.freshet.MaintenanceReport.ExpiredFile;
 import dev.freshet.Pipeline;
 import dev.freshet.internal.storage.Storage;
-import dev.freshet.internal.table.Commit;
 import dev.freshet.internal.table.DataFile;
+import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.Snapshot;
 import dev.freshet.internal.table.Table;
 import dev.freshet.internal.table.Tables;
@@ -23,6 +23,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** The small steps that follow a run, and {@code maintain}, which does everything at once. */
@@ -56,8 +57,12 @@ public final class Upkeep {
     this.sessions = sessions;
   }
 
-  /** Compacts a little in the partitions that a commit touched, and checkpoints when it is time. */
-  public void follow(Table table, long version) {
+  /**
+   * Compacts a little in the partitions that a commit touched, and checkpoints when it is time.
+   *
+   * @return the files that it has written
+   */
+  public FileSet follow(Table table, long version) {
     Table.Landed landed = table.landed(version);
     Snapshot target = landed.table();
     Map<String, String> properties = target.metadata().properties();
@@ -66,12 +71,15 @@ public final class Upkeep {
         >= (stated.matches("[1-9]\\d{0,8}") ? Long.parseLong(stated) : CHECKPOINT_INTERVAL)) {
       table.checkpoint(target.version());
     }
-    if (!"false".equalsIgnoreCase(properties.get(AUTOMATIC))) {
-      Commit commit = landed.commit();
-      compact(
-          target,
-          Group.due(target, commit.adds().stream().map(DataFile::partition).collect(toSet())));
-    }
+    Set<Map<String, String>> touched =
+        landed.commit().adds().stream().map(DataFile::partition).collect(toSet());
+    List<Group> due =
+        "false".equalsIgnoreCase(properties.get(AUTOMATIC))
+            ? List.of()
+            : Group.due(target, touched);
+    List<DataFile> written =
+        compact(target, due).stream().flatMap(rewrite -> rewrite.added().stream()).toList();
+    return new FileSet(target.location(), target.id(), target.schema(), written);
   }
 
   /** From when {@link #maintain} removes all that is replaced now. Empty if the log stays. */

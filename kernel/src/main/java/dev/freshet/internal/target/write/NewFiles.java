@@ -44,11 +44,11 @@ public final class NewFiles {
   }
 
   /**
-   * Lets uploads go on while the caller works. Until {@link #settle}, only this process can read
-   * the files.
+   * Lets uploads and flushes go on while the caller works. Until {@link #settle}, only this process
+   * can read the files.
    */
   public void overlapUploads() {
-    if (!overlaps && isRemote()) {
+    if (!overlaps) {
       overlaps = true;
       underWay.put(table, storage.prepareToCreate(table + "/_delta_log"));
     }

@@ -4,19 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.duck.Equality;
+import dev.freshet.internal.duck.Repeats;
+import dev.freshet.internal.duck.TappedRows;
+import dev.freshet.internal.duck.TappedRows.Tapped;
 import dev.freshet.internal.table.Cache;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
+import dev.freshet.internal.table.SchemaField;
 import dev.freshet.internal.table.scan.Piece;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.spi.Column;
+import dev.freshet.spi.Load;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -24,7 +31,7 @@ import org.roaringbitmap.RoaringBitmap;
  * group, and changes keep meeting the same ones, so the hashes of the rows around it stay on the
  * heap. Data files never change.
  */
-final class RowHashes {
+public final class RowHashes {
   private static final int BLOCK_ROWS = 8192;
 
   /** The share of the cache that one comparison may fill. */
@@ -38,6 +45,8 @@ final class RowHashes {
   /** By the position of a block's first row. */
   private final Map<Long, long[]> blocks = new HashMap<>();
 
+  private @Nullable TappedRows tap;
+
   RowHashes(Scans scans, FileSet table) {
     this.scans = scans;
     this.table = table;
@@ -46,18 +55,61 @@ final class RowHashes {
   }
 
   /**
+   * Writes the live rows of some files as one, and keeps their hashes on the way if they are few.
+   *
+   * @param rows a relation of them
+   */
+  public static List<DataFile> keeping(
+      Scans scans, FileSet old, String rows, Function<String, List<DataFile>> write) {
+    RowHashes hashes = new RowHashes(scans, old);
+    long count = old.liveRows().orElse(Long.MAX_VALUE);
+    if (count > TappedRows.MOST || !hashes.canTell()) {
+      return write.apply(rows);
+    }
+    TappedRows tap = scans.session().tapping().newRows();
+    List<DataFile> written =
+        write.apply(
+            "(from (select *, row_number() over () - 1 as _fr_place from %s) where %s = 0)"
+                .formatted(rows, hashes.noting(tap, "_fr_place")));
+    tap.all(count)
+        .filter(any -> written.size() == 1)
+        .ifPresent(
+            noted -> {
+              long[] block = new long[noted.size()];
+              noted.forEach(row -> block[(int) row.number()] = row.hash());
+              hashes.cache.put(hashes.key(written.get(0), 0), block);
+            });
+    return written;
+  }
+
+  /**
+   * SQL that gives zero, and takes the hashes of the rows at hand from a statement that reads them
+   * anyway.
+   */
+  String noting() {
+    tap = scans.session().tapping().newRows();
+    return noting(tap, Load.COUNT);
+  }
+
+  private String noting(TappedRows rows, String number) {
+    return rows.noting(number, hash(table.schema().columns()), "''", "''");
+  }
+
+  /** Equal variants may differ in their bytes. */
+  boolean canTell() {
+    return table.schema().fields().stream().noneMatch(SchemaField::hasVariants);
+  }
+
+  /**
    * False also where it would cost too much to tell.
    *
    * @param positions row numbers, by the file's place
-   * @param rows a relation of the table's columns and a count, of which the negative are compared
+   * @param rows a relation of the table's columns and a sign, of which the negative are compared
+   * @param count how many rows {@link #noting} has met if it has met just those
    * @param written the file that has the others in their order, whose hashes are then kept
    */
-  boolean areEqual(Map<Integer, RoaringBitmap> positions, String rows, Optional<DataFile> written) {
-    if (table.schema().columns().stream()
-        .anyMatch(column -> column.type().sql().contains("VARIANT"))) {
-      // Equal variants may differ in their bytes.
-      return false;
-    }
+  boolean areEqual(
+      Map<Integer, RoaringBitmap> positions, String rows, long count, Optional<DataFile> written) {
     List<Long> missing = new ArrayList<>();
     long needed = 0;
     for (Map.Entry<Integer, RoaringBitmap> file : positions.entrySet()) {
@@ -82,7 +134,13 @@ final class RowHashes {
         row = wanted.nextValue((int) (first + size));
       }
     }
-    long[] given = hashAndFill(rows, missing, positions, written);
+    long[] given =
+        hashAndFill(
+            rows,
+            Optional.ofNullable(tap).flatMap(some -> some.all(count)),
+            missing,
+            positions,
+            written);
     LongStream.Builder stored = LongStream.builder();
     positions.forEach(
         (file, wanted) ->
@@ -90,19 +148,26 @@ final class RowHashes {
     return Arrays.equals(given, stored.build().sorted().toArray());
   }
 
-  /** One statement fills the missing blocks, and gives the sorted hashes of the rows at hand. */
+  /**
+   * At most one statement fills the missing blocks, and gives the sorted hashes of the rows at
+   * hand.
+   */
   private long[] hashAndFill(
       String rows,
+      Optional<List<Tapped>> noted,
       List<Long> missing,
       Map<Integer, RoaringBitmap> positions,
       Optional<DataFile> written) {
     List<Column> columns = table.schema().columns();
-    String hash = hash(columns);
+    String hash = Repeats.asFound(hash(columns));
     long added = written.map(file -> file.stats().records().orElse(0)).orElse(0L);
     boolean keepsAdded = added > 0 && added <= BLOCK_ROWS;
-    String query =
-        "select -1::bigint, _fr_count, %s from %s%s"
-            .formatted(hash, rows, keepsAdded ? "" : " where _fr_count < 0");
+    List<String> queries = new ArrayList<>();
+    if (noted.isEmpty()) {
+      queries.add(
+          "select -1::bigint, _fr_count, %s from %s%s"
+              .formatted(hash, rows, keepsAdded ? "" : " where _fr_count < 0"));
+    }
     Map<Integer, RoaringBitmap> read = new HashMap<>();
     for (long block : missing) {
       long first = (int) block;
@@ -114,24 +179,27 @@ final class RowHashes {
       List<Piece> pieces = new ArrayList<>();
       read.forEach(
           (file, some) -> pieces.add(Piece.only(table.files().get(file), some, (long) file)));
-      query +=
-          " union all select _fr_file, _fr_row_number, %s from %s"
-              .formatted(hash, scans.read(table, pieces, columns, List.of("_fr_file")));
+      queries.add(
+          "select _fr_file, _fr_row_number, %s from %s"
+              .formatted(hash, scans.read(table, pieces, columns, List.of("_fr_file"))));
     }
     LongStream.Builder given = LongStream.builder();
     LongStream.Builder others = LongStream.builder();
-    scans
-        .session()
-        .forEachLongs(
-            query,
-            count(positions) + count(read),
-            row -> {
-              if (row[0] < 0) {
-                (row[1] < 0 ? given : others).add(row[2]);
-              } else {
-                blockOf((int) row[0], row[1])[(int) row[1] % BLOCK_ROWS] = row[2];
-              }
-            });
+    noted.orElse(List.of()).forEach(row -> (row.number() < 0 ? given : others).add(row.hash()));
+    if (!queries.isEmpty()) {
+      scans
+          .session()
+          .forEachLongs(
+              String.join(" union all ", queries),
+              count(positions) + count(read),
+              row -> {
+                if (row[0] < 0) {
+                  (row[1] < 0 ? given : others).add(row[2]);
+                } else {
+                  blockOf((int) row[0], row[1])[(int) row[1] % BLOCK_ROWS] = row[2];
+                }
+              });
+    }
     missing.forEach(block -> cache.put(key(block), requireNonNull(blocks.get(block))));
     long[] ofWritten = others.build().toArray();
     if (keepsAdded && ofWritten.length == added) {
@@ -144,8 +212,8 @@ final class RowHashes {
   private String hash(List<Column> columns) {
     Equality bytes = Equality.ofBytes(columns);
     return table.schema().fields().stream().allMatch(field -> field.members().isEmpty())
-        ? "(hash(" + String.join(", ", bytes.terms()) + ") >> 1)::bigint"
-        : "(" + Digests.ofRow(columns, bytes) + " >> 65)::bigint";
+        ? "hash(" + String.join(", ", bytes.terms()) + ")"
+        : "(" + Digests.ofRow(columns, bytes) + " >> 64)";
   }
 
   private long[] blockOf(int file, long row) {

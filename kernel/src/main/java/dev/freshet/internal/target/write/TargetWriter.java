@@ -2,7 +2,6 @@ package dev.freshet.internal.target.write;
 
 import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.duck.Session;
-import dev.freshet.internal.input.changes.ChangeRows;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.Definition;
 import dev.freshet.internal.table.FileActions;
@@ -16,9 +15,7 @@ import dev.freshet.internal.target.locate.StoredRows.Upserted;
 import dev.freshet.internal.target.locate.Upsert;
 import dev.freshet.internal.target.write.ParquetWriter.Amount;
 import dev.freshet.spi.Column;
-import dev.freshet.spi.ColumnType;
 import dev.freshet.spi.Edit;
-import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes the new rows of an edit of the target, and its change files. */
@@ -79,21 +75,17 @@ public final class TargetWriter {
     if (upserted.map(Upserted::upsert).filter(Upsert::isLarge).isPresent()) {
       return writer.writeApart(rows, rules.columns(), amount);
     }
-    Optional<Map<String, String>> partition = partitionOf(upserted);
+    Optional<Map<String, String>> partition =
+        upserted.flatMap(
+            known -> Partitions.only(definition.schema(), known.located().additions().bounds()));
     if (partition.isEmpty()) {
       return writer.writeFitted(rows, rules.columns(), amount);
     }
     Upserted known = upserted.orElseThrow();
     List<DataFile> files =
         writer.writeFittedInto(partition.get(), rows, rules.columns(), known.upsert().count());
-    files.forEach(known.additions().indexer());
+    files.forEach(known.located().additions().indexer());
     return files;
-  }
-
-  /** The one partition of all an upsert's rows, if their units show it. */
-  private Optional<Map<String, String>> partitionOf(Optional<Upserted> upserted) {
-    return upserted.flatMap(
-        known -> Partitions.only(definition.schema(), known.additions().bounds()));
   }
 
   /** Writes new rows that are known to lie in one partition, as one file. */
@@ -147,22 +139,23 @@ public final class TargetWriter {
   public StagedEdit write(StoredRows stored, Edit edit, Amount amount, boolean repeatable) {
     SortedMap<Integer, RoaringBitmap> removals = removals(stored, edit);
     Optional<String> additions = additions(edit, !removals.isEmpty() && !repeatable);
+    // Readers of the change feed take a commit that only adds files for inserts.
+    boolean feeds = !removals.isEmpty() && definition.hasChangeFeed();
+    Optional<UpsertFeed> feed = feeds ? feedOf(stored, edit) : Optional.empty();
     StagedEdit added =
         StagedEdit.adding(
             additions
+                .map(rows -> feed.flatMap(UpsertFeed::additions).orElse(rows))
                 .map(rows -> replace(rows, stored.table(), removals, amount, stored.upsertOf(edit)))
                 .orElse(List.of()));
-    // Readers of the change feed take a commit that only adds files for inserts.
+    List<DataFile> files = added.files().adds();
     List<DataFile> changes =
-        removals.isEmpty() || !definition.hasChangeFeed()
-            ? List.of()
-            : upsertOf(stored, edit)
-                .flatMap(
-                    upserted -> changeFiles(stored.table(), upserted, added.files().adds(), amount))
-                .orElseGet(
-                    () -> changeFiles(stored, removals, added.files().adds(), additions, amount));
+        feeds
+            ? feed.flatMap(own -> own.write(changeWriter(), files, amount))
+                .orElseGet(() -> changeFiles(stored, removals, files, additions, amount))
+            : List.of();
     return new StagedEdit(
-        new FileActions(added.files().adds(), List.of(), changes),
+        new FileActions(files, List.of(), changes),
         removals,
         added.added(),
         added.added() == 0 ? 0 : updates(stored, edit, removals, additions));
@@ -205,7 +198,7 @@ public final class TargetWriter {
     }
     Optional<Upserted> known = upsertOf(stored, edit);
     if (known.isPresent()) {
-      return known.get().updated();
+      return known.get().located().updated();
     }
     // This only feeds the report, so a hash will do for the key.
     return session.number(
@@ -228,56 +221,19 @@ public final class TargetWriter {
     return stored.upsertOf(edit).filter(any -> rules.isUnique());
   }
 
-  /**
-   * The change files of an upsert, from its own rows. Empty unless those that it retracts are just
-   * what is stored: an ignored column or a lookup that is not restated makes them differ.
-   */
-  private Optional<List<DataFile>> changeFiles(
-      FileSet table, Upserted upserted, List<DataFile> added, Amount amount) {
-    Upsert upsert = upserted.upsert();
-    Optional<Map<String, String>> partition =
-        partitionOf(Optional.of(upserted)).filter(any -> !upsert.isLarge());
-    Optional<DataFile> inOrder =
-        added.stream()
-            .findFirst()
-            .filter(any -> partition.isPresent() && !definition.keepsRowIds());
-    String both = "(" + upsert.both() + ")";
-    if (!tableRules.fills().isEmpty()
-        || !table.schema().columns().equals(definition.schema().columns())
-        || !new RowHashes(scans, table).areEqual(upserted.removals(), signed(both), inOrder)) {
-      return Optional.empty();
-    }
-    // A unit gains one row at most, so the sum is 3 only for one row of each sign.
-    String rows =
-        Sql.of(
-                """
-        (select *, case
-           when sum(case when _fr_count > 0 then 1 else 2 end) over (partition by {key}) = 3
-             then case when _fr_count > 0 then 'update_postimage' else 'update_preimage' end
-           when _fr_count > 0 then 'insert' else 'delete' end as _change_type
-         from {both})""")
-            .with("key", Sql.names(rules.pairedBy()))
-            .with("both", both)
-            .build();
-    List<Column> given =
-        Stream.concat(rules.columns().stream(), Stream.of(ChangeRows.CHANGE_TYPE)).toList();
-    ParquetWriter writer = ParquetWriter.ofChanges(session, made, definition.metadata());
-    return Optional.of(
-        partition
-            .map(values -> writer.writeFittedInto(values, rows, given, upsert.count()))
-            .orElseGet(() -> writer.writeFitted(rows, given, amount)));
+  private Optional<UpsertFeed> feedOf(StoredRows stored, Edit edit) {
+    RowHashes hashes = new RowHashes(scans, stored.table());
+    boolean canCompare =
+        hashes.canTell()
+            && tableRules.fills().isEmpty()
+            && stored.table().schema().columns().equals(definition.schema().columns());
+    return upsertOf(stored, edit)
+        .filter(any -> canCompare)
+        .map(upserted -> new UpsertFeed(upserted, hashes, definition, rules));
   }
 
-  /** Signed rows with every column of the table. */
-  private String signed(String rows) {
-    if (rules.columns().containsAll(definition.schema().columns())) {
-      return rows;
-    }
-    Column count = new Column(Load.COUNT, ColumnType.Primitive.LONG);
-    return RowChecks.fitted(
-        rows,
-        Stream.concat(rules.columns().stream(), Stream.of(count)).toList(),
-        definition.schema().plus(count));
+  private ParquetWriter changeWriter() {
+    return ParquetWriter.ofChanges(session, made, definition.metadata());
   }
 
   private List<DataFile> changeFiles(
@@ -301,7 +257,7 @@ public final class TargetWriter {
     row_number() over (partition by %1$s, _fr_new order by %2$s)
       <= least(count_if(_fr_new) over (partition by %1$s), count_if(not _fr_new) over (partition by %1$s))"""
                 .formatted(key, Sql.names(pairingOrder()));
-    return ParquetWriter.ofChanges(session, made, definition.metadata())
+    return changeWriter()
         .write(
             """
         (select *, if(%s, if(_fr_new, 'update_postimage', 'update_preimage'), if(_fr_new, 'insert', 'delete')) as _change_type

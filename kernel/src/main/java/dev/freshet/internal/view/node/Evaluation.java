@@ -172,11 +172,20 @@ public final class Evaluation {
         query.mayCollate());
   }
 
-  /** As {@link #stream} if the bounds alone leave few rows, and else as {@link #fetch}. */
-  Versions fetchIfMany(ScanNode node, Restriction wanted) {
+  /**
+   * As {@link #stream} if bounds alone leave few rows, and else as {@link #fetch}.
+   *
+   * @param rough bounds that are at hand, and will do if they leave few rows of one file
+   */
+  Versions lookUp(ScanNode node, List<Bounds> rough, Supplier<Restriction> exact) {
+    Input input = input(node.name());
+    if (input.hasAtMost(FEW_ROWS, rough)) {
+      return Versions.unchanged(node.within(this, rough));
+    }
+    Restriction wanted = exact.get();
     List<Bounds> anyOf = wanted.onColumns().bounds(session);
     String rows = node.within(this, anyOf);
-    if (input(node.name()).rowsWithin(anyOf) > FEW_ROWS) {
+    if (input.rowsWithin(anyOf) > FEW_ROWS) {
       rows = session.materialize("from " + wanted.filter(session, rows, node.fields().size()));
     }
     return Versions.unchanged(rows);

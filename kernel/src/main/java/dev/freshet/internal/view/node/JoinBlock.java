@@ -223,10 +223,17 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
       if (isPlain && isOutnumbered(evaluation, child, size)) {
         continue;
       }
-      Restriction wanted = paths.joining(session, name, known);
       if (isSmall && isPlain && template.tables().size() == 2) {
-        others.put(name, evaluation.fetchIfMany((ScanNode) child, wanted));
-      } else if (isSmall || !isPlain) {
+        others.put(
+            name,
+            evaluation.lookUp(
+                (ScanNode) child,
+                paths.roughly(session, name, start, rows),
+                () -> paths.joining(session, name, known)));
+        continue;
+      }
+      Restriction wanted = paths.joining(session, name, known);
+      if (isSmall || !isPlain) {
         Versions fetched = evaluation.fetch(child, wanted, change);
         if (done.contains(name)) {
           fetched = Versions.unchanged(session.materialize("from " + fetched.kept()));

@@ -8,6 +8,7 @@ import dev.freshet.internal.sql.Node;
 import dev.freshet.internal.sql.Placeholders;
 import dev.freshet.internal.sql.Resolution;
 import dev.freshet.internal.sql.Term;
+import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.view.prune.Needs.Way;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -171,6 +172,17 @@ public final class JoinPaths {
       parts.add(Restriction.Part.of(keys).and(way.own()));
     }
     return new Restriction(parts);
+  }
+
+  /** Bounds at least as wide as those of {@link #joining}, which take no statement. */
+  public List<Bounds> roughly(Session session, String relation, String other, String rows) {
+    return ways(relation, List.of(other)).stream()
+        .map(
+            way ->
+                way.tiesTo(other).stream()
+                    .map(tie -> tie.roughly(session, rows))
+                    .reduce(way.own().implied(), Bounds::and))
+        .toList();
   }
 
   /** Whether a change of the relation can be followed to the linear rows that it affects. */

@@ -1,7 +1,12 @@
 package dev.freshet.internal.view.prune;
 
 import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.duck.Types;
+import dev.freshet.internal.sql.Term;
+import dev.freshet.internal.sql.Truncation;
+import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.view.prune.Comparison.Op;
+import dev.freshet.spi.Column;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,6 +55,32 @@ record JoinTie(Operand mine, Op op, Operand theirs, boolean matchesNulls) {
             Keys.valuesOf(session, theirRows, values, filters, required),
             List.copyOf(ranges.values()),
             required.stream().map(Keys::value).collect(Collectors.toSet())));
+  }
+
+  /** What the span of a time among the other relation's rows says about this one's column. */
+  Bounds roughly(Session session, String theirRows) {
+    Optional<Truncation> cut = Truncation.of(theirs.term());
+    if (matchesNulls
+        || !(mine.term() instanceof Term.Leaf own)
+        || !(cut.map(Truncation::time).orElse(theirs.term()) instanceof Term.Leaf time)) {
+      return Bounds.ANY;
+    }
+    long slack = cut.map(some -> some.unit().micros() - 1).orElse(0L);
+    return session
+        .tapping()
+        .spanOf(theirRows, time.field().name())
+        // Earlier times are cut in more than one way.
+        .filter(micros -> micros.getMin() >= 0)
+        .flatMap(
+            micros ->
+                Types.parse(own.field().type())
+                    .map(
+                        type ->
+                            Bounds.ofTimes(
+                                new Column(own.field().name(), type),
+                                op.limitsBelow() ? micros.getMin() - slack : null,
+                                op.limitsAbove() ? micros.getMax() : null)))
+        .orElse(Bounds.ANY);
   }
 
   /** What a value of the other side says about this one. */

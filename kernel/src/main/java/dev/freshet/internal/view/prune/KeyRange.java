@@ -1,5 +1,7 @@
 package dev.freshet.internal.view.prune;
 
+import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.sql.Term;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +12,11 @@ import org.jspecify.annotations.Nullable;
 public record KeyRange(Operand of, @Nullable String low, @Nullable String high) {
   boolean isEquality() {
     return low != null && low.equals(high);
+  }
+
+  /** Of a range on a plain column. */
+  Field column() {
+    return ((Term.Leaf) of.term()).field();
   }
 
   /** What the limits say about the column that the operand is computed from. */
@@ -23,21 +30,23 @@ public record KeyRange(Operand of, @Nullable String low, @Nullable String high) 
                     high == null ? null : preimage.high().apply(high)));
   }
 
-  /** Either limit, since both are null or neither is. */
+  /** Either limit. A row that asks for nulls has null in both. */
   String anyLimit() {
     return String.valueOf(low == null ? high : low);
   }
 
   /** Only a plain equality lets DuckDB hand the sought values down to a scan. */
-  String condition(boolean isNeverNull) {
+  String condition(boolean isNullIdle) {
     if (isEquality()) {
-      return of.sql() + (isNeverNull ? " = " : " is not distinct from ") + low;
+      return of.sql() + (isNullIdle ? " = " : " is not distinct from ") + low;
     }
-    return "((%s and %s) or (%s is null and %s is null))"
-        .formatted(
-            low == null ? "true" : of.sql() + " >= " + low,
-            high == null ? "true" : of.sql() + " <= " + high,
-            of.sql(),
-            anyLimit());
+    String within =
+        "(%s and %s)"
+            .formatted(
+                low == null ? "true" : of.sql() + " >= " + low,
+                high == null ? "true" : of.sql() + " <= " + high);
+    return isNullIdle
+        ? within
+        : "(%s or (%s is null and %s is null))".formatted(within, of.sql(), anyLimit());
   }
 }

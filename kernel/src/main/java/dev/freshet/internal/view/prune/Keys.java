@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.duck.Types;
-import dev.freshet.internal.sql.Term;
 import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Sql;
@@ -14,15 +13,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * Asks for the rows that lie within all the ranges, for any one row of a relation of values.
  *
  * @param values has only columns that are named by {@link #value}
- * @param neverNull some of those columns
+ * @param nullsIdle those of its columns in which a null, if there is one, asks for no row
  */
-public record Keys(String values, List<KeyRange> ranges, Set<String> neverNull) {
+public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle) {
   private static final int FEW_ROWS = 2048;
   private static final int MOST_RANGES_TESTED = 64;
   private static final int MOST_RANGES_BESIDE_EQUALITIES = 10_000;
@@ -53,7 +51,7 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> neverNull) 
   }
 
   /**
-   * @param required the places of the expressions that must not be null
+   * @param required the places of the expressions whose nulls match nothing, and may be left out
    */
   static String valuesOf(
       Session session,
@@ -65,8 +63,7 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> neverNull) 
     expressions.forEach(sql -> columns.add(sql + " as " + value(columns.size())));
     String from = String.join(", ", columns) + " from " + rows + " " + Operand.ROW;
     if (session.isMaterialized(rows) && session.count(rows) <= FEW_ROWS) {
-      Stream<String> present = required.stream().map(at -> value(at) + " is not null");
-      return "(select " + from + where(Stream.concat(conditions.stream(), present).toList()) + ")";
+      return "(select " + from + where(conditions) + ")";
     }
     // The offset keeps the test above, where it does not compute each row's values a second time.
     return session.materialize(
@@ -85,7 +82,7 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> neverNull) 
   /** The same values, with the ranges that the function can carry over. Empty if there are none. */
   Optional<Keys> map(Function<KeyRange, Optional<KeyRange>> carry) {
     List<KeyRange> carried = ranges.stream().flatMap(range -> carry.apply(range).stream()).toList();
-    return carried.isEmpty() ? Optional.empty() : Optional.of(new Keys(values, carried, neverNull));
+    return carried.isEmpty() ? Optional.empty() : Optional.of(new Keys(values, carried, nullsIdle));
   }
 
   /**
@@ -100,7 +97,7 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> neverNull) 
     }
     List<Keys> coarse = new ArrayList<>();
     if (!equalities.isEmpty()) {
-      coarse.add(new Keys(values, equalities, neverNull));
+      coarse.add(new Keys(values, equalities, nullsIdle));
     }
     for (KeyRange range : ranges) {
       if (!range.isEquality()) {
@@ -133,7 +130,7 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> neverNull) 
 
   String condition() {
     return ranges.stream()
-        .map(range -> range.condition(neverNull.contains(range.anyLimit())))
+        .map(range -> range.condition(nullsIdle.contains(range.anyLimit())))
         .collect(joining(" and "));
   }
 
@@ -141,9 +138,11 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> neverNull) 
   Bounds bounds(Session session) {
     List<Bounds.Bound> bounds = new ArrayList<>();
     for (KeyRange range : ranges) {
-      Field field = ((Term.Leaf) range.of().term()).field();
+      Field field = range.column();
+      boolean seeksNulls = !nullsIdle.contains(range.anyLimit());
       Types.parse(field.type())
-          .map(type -> new Bounds.Bound(new Column(field.name(), type), range.low(), range.high()))
+          .map(type -> new Column(field.name(), type))
+          .map(column -> new Bounds.Bound(column, range.low(), range.high(), seeksNulls))
           .ifPresent(bounds::add);
     }
     return Bounds.of(session, values, bounds);

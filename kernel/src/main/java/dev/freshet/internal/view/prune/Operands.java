@@ -21,14 +21,8 @@ import java.util.Set;
 /** Terms as {@link Operand}s. It lacks those that cannot be written, or that read two relations. */
 public final class Operands {
   private static final String ZONED = "TIMESTAMP WITH TIME ZONE";
-  private static final Map<Truncation.Unit, Long> MICROS =
-      Map.of(
-          Truncation.Unit.MINUTE,
-          60_000_000L,
-          Truncation.Unit.HOUR,
-          3_600_000_000L,
-          Truncation.Unit.DAY,
-          86_400_000_000L);
+  private static final Set<Truncation.Unit> EVEN =
+      Set.of(Truncation.Unit.MINUTE, Truncation.Unit.HOUR, Truncation.Unit.DAY);
 
   private final Map<Term, Operand> known;
 
@@ -87,7 +81,7 @@ public final class Operands {
   private static Optional<String> byArithmetic(Term call, Field result) {
     Truncation cut = Truncation.of(call).orElse(null);
     if (cut == null
-        || !MICROS.containsKey(cut.unit())
+        || !EVEN.contains(cut.unit())
         || !(cut.time() instanceof Term.Leaf time)
         || !result.type().equals(ZONED)
         || !time.field().duckType().is(ZONED, "TIMESTAMPTZ")) {
@@ -97,7 +91,7 @@ public final class Operands {
         Sql.of(
                 "coalesce(make_timestamptz(epoch_us({t}) - (epoch_us({t}) % {unit} + {unit}) % {unit}), {t})")
             .with("t", Operand.column(time.field()).bare())
-            .with("unit", String.valueOf(MICROS.get(cut.unit())))
+            .with("unit", String.valueOf(cut.unit().micros()))
             .build());
   }
 

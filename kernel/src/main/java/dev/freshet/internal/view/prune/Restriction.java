@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.duck.Sizes;
-import dev.freshet.internal.sql.Term;
 import dev.freshet.internal.table.scan.Bounds;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,7 +76,7 @@ public record Restriction(List<Part> anyOf) {
     Function<KeyRange, Optional<KeyRange>> carried =
         range ->
             origin
-                .apply(((Term.Leaf) range.of().term()).field().name())
+                .apply(range.column().name())
                 .filter(operand -> Operand.areComparable(operand.type(), range.of().type()))
                 .map(operand -> new KeyRange(operand, range.low(), range.high()));
     return each(part -> Part.of(carry(part, carried)));
