@@ -110,16 +110,19 @@ final class Cases {
   private List<Series> tail() {
     List<Series> all = new ArrayList<>();
     try (Turns turns = new Turns(TAILS)) {
-      all.addAll(
-          turns
-              .add(workload, new WarmFreshet())
-              .add(CHANGE_FEED, workload, Layout.CHANGE_FEED, new WarmFreshet())
-              .add(workload, new WarmFreshet(Build.released(), Store.LOCAL))
-              .add(workload, new Paimon(workload))
-              .timeLast(TIMED_TAILS));
+      turns
+          .add(workload, new WarmFreshet())
+          .add(CHANGE_FEED, workload, Layout.CHANGE_FEED, new WarmFreshet())
+          .add(workload, new WarmFreshet(Build.released(), Store.LOCAL))
+          .add(workload, new Paimon(workload));
+      python.ifPresent(found -> turns.addSlow(workload, Layout.NO_VECTORS, new DeltaRs(found)));
+      all.addAll(turns.timeLast(TIMED_TAILS));
     }
     all.add(coldCaches());
-    all.addAll(peers((trial, layout) -> trial.follow(layout, TAIL, TAILS, 4, slowRuns + 1)));
+    all.add(
+        trial(
+            new SparkMerge(SparkMerge.local()),
+            trial -> trial.follow(PLAIN, TAIL, TAILS, 4, slowRuns + 1)));
     return all;
   }
 

@@ -52,10 +52,12 @@ final class Trial {
     return timed == 0 ? this : checkTarget(lake);
   }
 
-  /** Commits one change, and applies it. */
-  void step(Lake lake, boolean timed) {
+  /** Commits some changes, and applies them in one run. */
+  void step(Lake lake, int changes, boolean timed) {
     long after = lake.version();
-    lake.advance();
+    for (int change = 0; change < changes; change++) {
+      lake.advance();
+    }
     contender.getReady(lake);
     apply(lake, after, timed);
   }
