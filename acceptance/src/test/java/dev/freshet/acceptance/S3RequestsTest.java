@@ -140,6 +140,29 @@ class S3RequestsTest {
   }
 
   @Test
+  void aColdRunReadsTheMasksOfItsFilesAtOnce() {
+    try (Freshet loader = remote().open()) {
+      loader.run(pipeline);
+      for (String changed : List.of("id in (1, 2, 3)", "id = 1", "id in (2, 4)")) {
+        source.update("v = v + 1", changed);
+        upload();
+        loader.run(pipeline);
+      }
+    }
+    source.update("v = v + 1", "id in (3, 5)");
+    upload();
+    requests.clear();
+    rounds = Map.of("GET target/*.bin", new CountDownLatch(2));
+
+    try (Freshet cold = remote().open()) {
+      cold.run(pipeline);
+    }
+
+    assertThat(requests).filteredOn("GET target/*.bin"::equals).hasSize(2);
+    assertThat(alone).isEmpty();
+  }
+
+  @Test
   void aRivalThatRunsAfterTheSourceWasReadIsNotUndone() {
     try (Freshet slower = remote().open();
         Freshet rival = remote(S3Server.port()).open()) {

@@ -12,7 +12,8 @@ import java.util.stream.Stream;
  * Runs the common commands on small tables, so that the JVM can list the classes that they load.
  */
 final class Rehearsal {
-  private static final int ROWS = 1000;
+  /** Enough for the files of four months to get a key index. */
+  private static final int ROWS = 100_000;
 
   private Rehearsal() {}
 
@@ -36,6 +37,9 @@ final class Rehearsal {
     command("run", transfers);
     samples.changeTransfers(ROWS);
     command("run", transfers, "--json");
+    // The first run has built the index, and this one reads it.
+    samples.changeTransfers(ROWS + 2);
+    command("run", transfers);
     // This writes a checkpoint. Reading one takes many classes that a young table does not need.
     command("maintain", transfers);
     command("run", samples.file("daily_totals").toString());

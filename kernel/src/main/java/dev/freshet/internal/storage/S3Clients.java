@@ -2,6 +2,7 @@ package dev.freshet.internal.storage;
 
 import java.time.Duration;
 import java.util.Optional;
+import javax.net.ssl.TrustManager;
 import javax.xml.stream.XMLStreamException;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
@@ -39,10 +40,7 @@ final class S3Clients {
             && System.getenv("AWS_ENDPOINT_URL") == null;
     S3ClientBuilder builder =
         S3Client.builder()
-            .httpClientBuilder(
-                UrlConnectionHttpClient.builder()
-                    .connectionTimeout(Duration.ofSeconds(5))
-                    .socketTimeout(Duration.ofSeconds(30)))
+            .httpClientBuilder(http(settings))
             .region(settings.text("s3.region").map(Region::of).orElseGet(S3Clients::standardRegion))
             .crossRegionAccessEnabled(isAws)
             // Many compatible stores lack trailing checksums, so uploads carry Content-MD5 instead.
@@ -72,6 +70,17 @@ final class S3Clients {
         .map(StaticCredentialsProvider::create)
         .ifPresent(builder::credentialsProvider);
     return builder.build();
+  }
+
+  private static UrlConnectionHttpClient.Builder http(StorageSettings settings) {
+    UrlConnectionHttpClient.Builder http =
+        UrlConnectionHttpClient.builder()
+            .connectionTimeout(Duration.ofSeconds(5))
+            .socketTimeout(Duration.ofSeconds(30));
+    // To load the trusted certificates takes a short process long. Without TLS, none is trusted.
+    return settings.endpoint().filter(uri -> "http".equals(uri.getScheme())).isPresent()
+        ? http.tlsTrustManagersProvider(() -> new TrustManager[0])
+        : http;
   }
 
   /** A conditional put that overlapped another. Sent again, it wins or loses for good. */

@@ -30,6 +30,9 @@ public final class FileLocator implements Locator {
   private static final int MOST_FILES_OF_A_TINY_TABLE = 12;
   private static final long MOST_BYTES_OF_A_TINY_TABLE = 64 << 10;
 
+  /** Only files with a hit need theirs, but so many come in the time of one or two. */
+  private static final int MOST_MASKS_GUESSED = 32;
+
   private record Narrowed(
       Bounds bounds, List<Integer> candidates, IndexSearch search, boolean areIndexed) {}
 
@@ -64,7 +67,7 @@ public final class FileLocator implements Locator {
     List<Integer> unread = stored.candidates(bounds);
     List<String> queries = new ArrayList<>();
     if (!unread.isEmpty() && !unit.isEmpty()) {
-      scans.masks().fetch(table.table(), unread.stream().map(table.files()::get).toList());
+      fetchMasks(table, unread);
       IndexSearch search = new IndexSearch(scans, table, unit, stored.owned(), unread);
       Optional<String> hinted =
           search.hasAll() ? Optional.empty() : whereHinted(stored, units, bounds, unread);
@@ -101,6 +104,9 @@ public final class FileLocator implements Locator {
             : narrowed(stored, boundsOf(rows, unit));
     Bounds bounds = files.bounds();
     IndexSearch search = files.search();
+    if (files.candidates().size() <= MOST_MASKS_GUESSED) {
+      fetchMasks(stored.table(), files.candidates());
+    }
     Optional<String> read =
         files.areIndexed()
             ? Optional.empty()
@@ -150,6 +156,10 @@ public final class FileLocator implements Locator {
     IndexSearch search =
         new IndexSearch(scans, stored.table(), stored.unit(), stored.owned(), candidates);
     return new Narrowed(bounds, candidates, search, search.hasAll());
+  }
+
+  private void fetchMasks(FileSet table, List<Integer> places) {
+    scans.masks().fetch(table.table(), places.stream().map(table.files()::get).toList());
   }
 
   private Bounds boundsOf(String rows, List<Column> unit) {
@@ -216,6 +226,7 @@ public final class FileLocator implements Locator {
       Bounds bounds,
       List<Integer> files,
       List<Column> read) {
+    fetchMasks(stored.table(), files);
     FileSet some = stored.table().with(files.stream().map(stored.table().files()::get).toList());
     String rows =
         "(from %s where %s)"
