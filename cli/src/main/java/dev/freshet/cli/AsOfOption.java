@@ -4,20 +4,24 @@ import dev.freshet.Chain;
 import dev.freshet.Pipeline;
 import dev.freshet.RunOptions;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The time that a run takes for the present. */
 final class AsOfOption {
-  @Option(
-      names = "--as-of",
-      paramLabel = "T",
-      description =
-          "The time of an extract and of the SQL's clock, in UTC unless it has an offset. Default: now.")
-  @Nullable Instant time;
+  private final Supplier<Optional<Instant>> time;
+
+  AsOfOption(Usage usage) {
+    time =
+        usage.option(
+            "--as-of",
+            "T",
+            Instant.class,
+            "The time of an extract and of the SQL's clock, in UTC unless it has an offset. Default: now.");
+  }
 
   boolean isGiven() {
-    return time != null;
+    return time.get().isPresent();
   }
 
   /** Where a chain has an extract, the time is meant for that and not for intervals. */
@@ -25,7 +29,7 @@ final class AsOfOption {
     boolean isForOthers =
         pipeline.intervals().isPresent()
             && chain.pipelines().stream().anyMatch(AsOfOption::loadsAnExtract);
-    return time == null || isForOthers ? options : options.asOf(time);
+    return isForOthers ? options : time.get().map(options::asOf).orElse(options);
   }
 
   private static boolean loadsAnExtract(Pipeline pipeline) {

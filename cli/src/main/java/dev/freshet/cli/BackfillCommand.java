@@ -6,44 +6,44 @@ import dev.freshet.Freshet;
 import dev.freshet.IntervalSelection;
 import dev.freshet.Pipeline;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
+import java.util.Optional;
+import java.util.function.Supplier;
 
-@Command(name = "backfill", description = "Load missing intervals, newest first.")
 final class BackfillCommand extends PipelineCommand {
-  @Option(names = "--max-chunks", paramLabel = "N", description = "Stop after this many chunks.")
-  @Nullable Long maxChunks;
+  private final Supplier<Optional<Long>> maxChunks =
+      usage.option("--max-chunks", "N", Long.class, "Stop after this many chunks.");
 
-  @Option(
-      names = "--accept-change",
-      description = "Go on past PIPELINE_CHANGED, TARGET_CHANGED or SOURCE_SHRANK.")
-  boolean acceptChange;
+  private final Supplier<Boolean> acceptChange =
+      usage.flag(
+          "--accept-change", "Go on past PIPELINE_CHANGED, TARGET_CHANGED or SOURCE_SHRANK.");
 
-  @Option(
-      names = "--assume-loaded",
-      description = "Mark the range from --from to --until finished, without loading it.")
-  boolean assumeLoaded;
+  private final Supplier<Boolean> assumeLoaded =
+      usage.flag(
+          "--assume-loaded", "Mark the range from --from to --until finished, without loading it.");
 
-  @Mixin RangeOptions range = new RangeOptions();
+  private final RangeOptions range = new RangeOptions(usage);
+
+  BackfillCommand(Root root) {
+    super(root, "Load missing intervals, newest first.");
+  }
 
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
-    if (assumeLoaded != range.isGiven()) {
+    if (range.isGiven() != assumeLoaded.get()) {
       throw Arguments.misuse(
           "--assume-loaded and a range (--from, --until, --scope) go together.",
           "To load a range now, use 'rebuild' with it.");
     }
-    if (assumeLoaded) {
+    if (assumeLoaded.get()) {
       IntervalSelection part = range.of(only(chain, "--assume-loaded"));
       return runEach(freshet, chain, pipeline -> freshet.assumeLoaded(pipeline, part));
     }
     BackfillOptions limited =
-        maxChunks == null
-            ? BackfillOptions.defaults()
-            : BackfillOptions.defaults().maxChunks(maxChunks);
-    BackfillOptions options = acceptChange ? limited.acceptChange() : limited;
+        maxChunks
+            .get()
+            .map(BackfillOptions.defaults()::maxChunks)
+            .orElseGet(BackfillOptions::defaults);
+    BackfillOptions options = acceptChange.get() ? limited.acceptChange() : limited;
     List<Pipeline> chunked =
         chain.pipelines().stream().filter(pipeline -> pipeline.intervals().isPresent()).toList();
     return runEach(

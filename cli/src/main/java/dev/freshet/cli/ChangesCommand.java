@@ -2,20 +2,24 @@ package dev.freshet.cli;
 
 import dev.freshet.Freshet;
 import dev.freshet.Rows;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import java.util.Optional;
+import java.util.function.Supplier;
 
-@Command(name = "changes", description = "Print the row changes of a range of commits.")
 final class ChangesCommand extends TableCommand {
-  @Option(names = "--from", required = true, paramLabel = "V", description = "The first commit.")
-  long from;
+  private final Supplier<Long> from =
+      usage.required("--from", "V", Long.class, "The first commit.");
 
-  @Option(names = "--to", paramLabel = "W", description = "The last commit. Default: the latest.")
-  @Nullable Long to;
+  private final Supplier<Optional<Long>> to =
+      usage.option("--to", "W", Long.class, "The last commit. Default: the latest.");
+
+  ChangesCommand(Root root) {
+    super(root, "Print the row changes of a range of commits.");
+  }
 
   @Override
   Rows rows(Freshet freshet, Printer printer) {
-    return to == null ? freshet.changes(table, from) : freshet.changes(table, from, to);
+    return to.get()
+        .map(last -> freshet.changes(table.get(), from.get(), last))
+        .orElseGet(() -> freshet.changes(table.get(), from.get()));
   }
 }

@@ -1,14 +1,20 @@
 package dev.freshet.cli;
 
+import dev.freshet.cli.print.Terminal;
 import java.util.List;
 import picocli.AutoComplete;
-import picocli.CommandLine.Command;
+import picocli.CommandLine;
 
-@Command(name = "completion", description = "Print the completion script for bash and zsh.")
 final class CompletionCommand extends FreshetCommand {
+  CompletionCommand(Root root) {
+    super(root, "Print the completion script for bash and zsh.");
+  }
+
   @Override
   ExitStatus execute(Printer printer) {
-    root().terminal().print(AutoComplete.bash("freshet", Main.parser(root(), List.of())));
+    Terminal terminal = root().terminal();
+    CommandLine everyCommand = Main.parser(new Root(terminal, builder -> {}), List.of());
+    terminal.print(AutoComplete.bash("freshet", everyCommand));
     return ExitStatus.DONE;
   }
 }

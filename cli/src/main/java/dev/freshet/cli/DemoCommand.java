@@ -7,29 +7,32 @@ import dev.freshet.cli.print.Terminal;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import java.util.Optional;
+import java.util.function.Supplier;
 
-@Command(name = "demo", description = "Build sample tables and pipeline files, and run them.")
 final class DemoCommand extends FreshetCommand {
   private static final long LEAST_ROWS = 1000;
 
-  @Parameters(
-      arity = "0..1",
-      paramLabel = "DIR",
-      description = "A new or empty folder. Default: freshet-demo, or the next free name.")
-  @Nullable Path folder;
+  private final Supplier<Optional<Path>> folder =
+      usage.optionalArgument(
+          "DIR",
+          Path.class,
+          "A new or empty folder. Default: freshet-demo, or the next free name.");
 
-  @Option(
-      names = "--rows",
-      paramLabel = "N",
-      description = "The number of sample transfers and order items. Default: 500000.")
-  long rows = 500_000;
+  private final Supplier<Optional<Long>> rowCount =
+      usage.option(
+          "--rows",
+          "N",
+          Long.class,
+          "The number of sample transfers and order items. Default: 500000.");
+
+  DemoCommand(Root root) {
+    super(root, "Build sample tables and pipeline files, and run them.");
+  }
 
   @Override
   ExitStatus execute(Printer printer) {
+    long rows = rowCount.get().orElse(500_000L);
     if (rows < LEAST_ROWS) {
       throw Arguments.misuse("--rows is " + rows + ".", "Give " + LEAST_ROWS + " or more.");
     }
@@ -44,7 +47,8 @@ final class DemoCommand extends FreshetCommand {
             : root().terminal();
     try (Freshet freshet = root().open(printer.isJson() ? printer : printer.progressOnly())) {
       boolean verified =
-          new Tour(freshet, Samples.in(folder == null ? freeFolder() : folder), stage).show(rows);
+          new Tour(freshet, Samples.in(folder.get().orElseGet(DemoCommand::freeFolder)), stage)
+              .show(rows);
       return verified ? ExitStatus.DONE : ExitStatus.DIFFERS;
     }
   }

@@ -6,25 +6,26 @@ import dev.freshet.Freshet;
 import dev.freshet.cli.print.JsonLine;
 import dev.freshet.cli.print.Words;
 import java.time.temporal.ChronoUnit;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import java.util.function.Supplier;
 
-@Command(name = "erase", description = "Remove rows from the target, its history and its state.")
 final class EraseCommand extends PipelineCommand {
-  @Option(
-      names = "--where",
-      paramLabel = "SQL",
-      required = true,
-      description = "The rows, as a condition over the target's columns.")
-  String where = "";
+  private final Supplier<String> where =
+      usage.required(
+          "--where", "SQL", String.class, "The rows, as a condition over the target's columns.");
 
-  @Option(names = "--dry-run", description = "Count the rows, and change nothing.")
-  boolean dryRun;
+  private final Supplier<Boolean> dryRun =
+      usage.flag("--dry-run", "Count the rows, and change nothing.");
+
+  EraseCommand(Root root) {
+    super(root, "Remove rows from the target, its history and its state.");
+  }
 
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
     for (ErasureReport report :
-        dryRun ? freshet.planErasure(chain, where) : freshet.erase(chain, where)) {
+        dryRun.get()
+            ? freshet.planErasure(chain, where.get())
+            : freshet.erase(chain, where.get())) {
       printer.result(() -> json(report), () -> text(report));
       report.warnings().forEach(warning -> printer.warn(report.pipeline(), warning));
     }
@@ -34,7 +35,7 @@ final class EraseCommand extends PipelineCommand {
   private JsonLine json(ErasureReport report) {
     return new JsonLine()
         .with("pipeline", report.pipeline())
-        .with("dry_run", dryRun)
+        .with("dry_run", dryRun.get())
         .with("target_version", report.targetVersion())
         .with("rows", new JsonLine().with("erased", report.rowsErased()))
         .with("traces_expire", report.tracesExpire())
@@ -43,7 +44,7 @@ final class EraseCommand extends PipelineCommand {
 
   private String text(ErasureReport report) {
     String rows = report.pipeline() + ": " + Words.count(report.rowsErased(), "row");
-    if (dryRun) {
+    if (dryRun.get()) {
       return rows + " would be erased";
     }
     return rows

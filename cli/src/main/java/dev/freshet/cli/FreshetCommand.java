@@ -1,25 +1,28 @@
 package dev.freshet.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ScopeType;
 
 /** What every command does around its work: no failure leaves without a code and a status. */
-@Command(abbreviateSynopsis = true, sortOptions = false)
 abstract class FreshetCommand implements Callable<Integer> {
-  @ParentCommand private @Nullable Root root;
+  final CommandSpec spec = CommandSpec.wrapWithoutInspection(this);
+  final Usage usage = new Usage(spec, ScopeType.LOCAL);
+  private final Root root;
+
+  FreshetCommand(Root root, String description) {
+    this.root = root;
+    spec.usageMessage().description(description).abbreviateSynopsis(true).sortOptions(false);
+  }
 
   abstract ExitStatus execute(Printer printer);
 
   @Override
   public final Integer call() {
 
-    Printer printer = new Printer(root().terminal(), root().json, root().verbose);
+    Printer printer = new Printer(root.terminal(), root.json.get(), root.verbose.get());
     try {
       return execute(printer).code();
     } catch (FreshetException e) {
@@ -45,11 +48,11 @@ abstract class FreshetCommand implements Callable<Integer> {
                   e))
           .code();
     } finally {
-      root().terminal().clearProgress();
+      root.terminal().clearProgress();
     }
   }
 
   final Root root() {
-    return requireNonNull(root);
+    return root;
   }
 }

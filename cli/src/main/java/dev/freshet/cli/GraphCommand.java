@@ -8,11 +8,9 @@ import dev.freshet.cli.print.Lineage;
 import dev.freshet.cli.print.Terminal;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import java.util.Optional;
+import java.util.function.Supplier;
 
-@Command(name = "graph", description = "Show what each table is made from, and its lag.")
 final class GraphCommand extends PipelineCommand {
   enum Format {
     TEXT,
@@ -20,11 +18,12 @@ final class GraphCommand extends PipelineCommand {
     JSON
   }
 
-  @Option(
-      names = "--format",
-      paramLabel = "FORMAT",
-      description = "text, mermaid or json. Default: text.")
-  @Nullable Format format;
+  private final Supplier<Optional<Format>> format =
+      usage.option("--format", "FORMAT", Format.class, "text, mermaid or json. Default: text.");
+
+  GraphCommand(Root root) {
+    super(root, "Show what each table is made from, and its lag.");
+  }
 
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
@@ -40,7 +39,7 @@ final class GraphCommand extends PipelineCommand {
     Lineage lineage = new Lineage(chain, statuses);
     Terminal terminal = root().terminal();
     Format implied = printer.isJson() ? Format.JSON : Format.TEXT;
-    switch (format == null ? implied : format) {
+    switch (format.get().orElse(implied)) {
       case TEXT -> terminal.print(lineage.text());
       case MERMAID -> terminal.print(lineage.mermaid());
       case JSON -> chain.pipelines().forEach(pipeline -> terminal.print(lineage.json(pipeline)));

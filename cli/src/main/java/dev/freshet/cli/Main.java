@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
@@ -27,7 +27,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The command line's entry point. */
 public final class Main {
-  private static final Map<String, Supplier<FreshetCommand>> COMMANDS = commands();
+  private static final Map<String, Function<Root, FreshetCommand>> COMMANDS = commands();
 
   private Main() {}
 
@@ -97,14 +97,14 @@ public final class Main {
     return line.execute(args);
   }
 
-  /** Reading a command's annotations takes time, so the others are left out once one is named. */
+  /** Setting up a command takes time, so the others are left out once one is named. */
   static CommandLine parser(Root root, List<String> args) {
-    CommandLine line = new CommandLine(root);
+    CommandLine line = new CommandLine(root.spec);
     boolean isNamed = !args.isEmpty() && COMMANDS.containsKey(args.get(0));
     COMMANDS.forEach(
         (name, command) -> {
           if (!isNamed || name.equals(args.get(0))) {
-            line.addSubcommand(name, command.get());
+            line.addSubcommand(name, command.apply(root).spec);
           }
         });
 
@@ -114,8 +114,8 @@ public final class Main {
         .registerConverter(Instant.class, Arguments::time);
   }
 
-  private static Map<String, Supplier<FreshetCommand>> commands() {
-    Map<String, Supplier<FreshetCommand>> commands = new LinkedHashMap<>();
+  private static Map<String, Function<Root, FreshetCommand>> commands() {
+    Map<String, Function<Root, FreshetCommand>> commands = new LinkedHashMap<>();
     commands.put("run", RunCommand::new);
     commands.put("plan", PlanCommand::new);
     commands.put("status", StatusCommand::new);

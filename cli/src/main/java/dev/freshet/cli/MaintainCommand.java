@@ -4,15 +4,15 @@ import dev.freshet.Chain;
 import dev.freshet.Freshet;
 import dev.freshet.MaintenanceReport;
 import dev.freshet.cli.print.Maintenances;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import java.util.function.Supplier;
 
-@Command(
-    name = "maintain",
-    description = "Compact, purge deletion vectors, and remove expired files.")
 final class MaintainCommand extends PipelineCommand {
-  @Option(names = "--dry-run", description = "Show what would be done, and change nothing.")
-  boolean dryRun;
+  private final Supplier<Boolean> dryRun =
+      usage.flag("--dry-run", "Show what would be done, and change nothing.");
+
+  MaintainCommand(Root root) {
+    super(root, "Compact, purge deletion vectors, and remove expired files.");
+  }
 
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
@@ -21,7 +21,7 @@ final class MaintainCommand extends PipelineCommand {
         printer,
         pipeline -> {
           MaintenanceReport report =
-              dryRun ? freshet.planMaintenance(pipeline) : freshet.maintain(pipeline);
+              dryRun.get() ? freshet.planMaintenance(pipeline) : freshet.maintain(pipeline);
           printer.result(() -> Maintenances.json(report), () -> Maintenances.text(report));
           return ExitStatus.DONE;
         });

@@ -10,31 +10,31 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 /** A command on pipelines, in the order of their dependencies. */
 abstract class PipelineCommand extends FreshetCommand {
-  @Parameters(
-      paramLabel = "FILE",
-      arity = "1..*",
-      description = "Pipeline files, folders of them, or dbt's manifest.json.")
-  private List<Path> files = new ArrayList<>();
+  private final Supplier<List<Path>> files =
+      usage.arguments(
+          "FILE", Path.class, "Pipeline files, folders of them, or dbt's manifest.json.");
 
-  @Mixin Project project = new Project();
+  final Project project = new Project(usage);
+
+  PipelineCommand(Root root, String description) {
+    super(root, description);
+  }
 
   abstract ExitStatus execute(Freshet freshet, Chain chain, Printer printer);
 
   @Override
   final ExitStatus execute(Printer printer) {
-    Chain chain = project.read(files, printer);
-    for (Path file : files) {
+    Chain chain = project.read(files.get(), printer);
+    for (Path file : files.get()) {
       for (Path folder : subfoldersWithPipelines(file)) {
-        if (files.stream()
+        if (files.get().stream()
             .noneMatch(
                 named ->
                     named

@@ -10,16 +10,17 @@ import dev.freshet.cli.print.JsonLine;
 import dev.freshet.cli.print.Plans;
 import java.util.List;
 import java.util.Optional;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
+import java.util.function.Supplier;
 
-@Command(name = "plan", description = "Show what run would read and write. Writes nothing.")
 final class PlanCommand extends PipelineCommand {
-  @Option(names = "--accept-change", description = "Plan as run --accept-change.")
-  boolean acceptChange;
+  private final Supplier<Boolean> acceptChange =
+      usage.flag("--accept-change", "Plan as run --accept-change.");
 
-  @Mixin AsOfOption asOf = new AsOfOption();
+  private final AsOfOption asOf = new AsOfOption(usage);
+
+  PlanCommand(Root root) {
+    super(root, "Show what run would read and write. Writes nothing.");
+  }
 
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
@@ -53,7 +54,7 @@ final class PlanCommand extends PipelineCommand {
 
   private void show(Freshet freshet, Chain chain, Pipeline pipeline, Printer printer) {
     RunOptions options =
-        acceptChange ? RunOptions.defaults().acceptChange() : RunOptions.defaults();
+        acceptChange.get() ? RunOptions.defaults().acceptChange() : RunOptions.defaults();
     Preview preview = freshet.plan(pipeline, asOf.addTo(options, chain, pipeline));
     Optional<Timeline> timeline = pipeline.intervals().map(intervals -> freshet.timeline(pipeline));
     printer.result(

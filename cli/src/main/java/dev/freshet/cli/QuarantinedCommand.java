@@ -5,40 +5,38 @@ import dev.freshet.Pipeline;
 import dev.freshet.Rows;
 import java.nio.file.Path;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import java.util.Optional;
+import java.util.function.Supplier;
 
-@Command(name = "quarantined", description = "Print the rows that checks keep out of a target.")
 final class QuarantinedCommand extends RowsCommand {
-  @Parameters(
-      index = "0",
-      paramLabel = "FILE",
-      description = "A pipeline file, or with --select a folder or a manifest.")
-  Path file = Path.of("");
+  private final Supplier<Path> file =
+      usage.argument(
+          "FILE", Path.class, "A pipeline file, or with --select a folder or a manifest.");
 
-  @Parameters(
-      index = "1",
-      arity = "0..1",
-      paramLabel = "SQL",
-      description = "One SELECT over the rows, which are named t. Default: select * from t.")
-  String sql = "select * from t";
+  private final Supplier<Optional<String>> query =
+      usage.optionalArgument(
+          "SQL",
+          String.class,
+          "One SELECT over the rows, which are named t. Default: select * from t.");
 
-  @Mixin Project project = new Project();
+  private final Project project = new Project(usage);
 
-  @Option(
-      names = "--version",
-      paramLabel = "V",
-      description = "As of this version of the target. Default: the latest.")
-  @Nullable Long version;
+  private final Supplier<Optional<Long>> version =
+      usage.option(
+          "--version", "V", Long.class, "As of this version of the target. Default: the latest.");
+
+  QuarantinedCommand(Root root) {
+    super(root, "Print the rows that checks keep out of a target.");
+  }
 
   @Override
   Rows rows(Freshet freshet, Printer printer) {
-    Pipeline pipeline = PipelineCommand.only(project.read(List.of(file), printer), "quarantined");
-    return version == null
-        ? freshet.quarantined(pipeline, sql)
-        : freshet.quarantined(pipeline, sql, version);
+    Pipeline pipeline =
+        PipelineCommand.only(project.read(List.of(file.get()), printer), "quarantined");
+    String sql = query.get().orElse(ALL_ROWS);
+    return version
+        .get()
+        .map(number -> freshet.quarantined(pipeline, sql, number))
+        .orElseGet(() -> freshet.quarantined(pipeline, sql));
   }
 }

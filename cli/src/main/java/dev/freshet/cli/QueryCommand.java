@@ -4,43 +4,39 @@ import dev.freshet.Freshet;
 import dev.freshet.Rows;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import java.util.Optional;
+import java.util.function.Supplier;
 
-@Command(name = "query", description = "Run SQL over a table, which is named t.")
 final class QueryCommand extends TableCommand {
-  @Parameters(
-      index = "1",
-      arity = "0..1",
-      paramLabel = "SQL",
-      description = "One SELECT. Default: select * from t.")
-  String sql = "select * from t";
+  private final Supplier<Optional<String>> query =
+      usage.optionalArgument("SQL", String.class, "One SELECT. Default: select * from t.");
 
-  @Option(
-      names = "--version",
-      paramLabel = "V",
-      description = "Read this version. Default: the latest.")
-  @Nullable Long version;
+  private final Supplier<Optional<Long>> version =
+      usage.option("--version", "V", Long.class, "Read this version. Default: the latest.");
 
-  @Option(
-      names = "--table",
-      paramLabel = "NAME=TABLE",
-      description = "A further table for the SQL to read by this name. Repeatable.")
-  Map<String, String> others = new LinkedHashMap<>();
+  private final Supplier<Map<String, String>> others =
+      usage.pairs(
+          "--table", "NAME=TABLE", "A further table for the SQL to read by this name. Repeatable.");
+
+  QueryCommand(Root root) {
+    super(root, "Run SQL over a table, which is named t.");
+  }
 
   @Override
   Rows rows(Freshet freshet, Printer printer) {
-    if (others.isEmpty()) {
-      return version == null ? freshet.query(table, sql) : freshet.query(table, sql, version);
+    String sql = query.get().orElse(ALL_ROWS);
+    if (others.get().isEmpty()) {
+      return version
+          .get()
+          .map(number -> freshet.query(table.get(), sql, number))
+          .orElseGet(() -> freshet.query(table.get(), sql));
     }
-    if (version != null) {
+    if (version.get().isPresent()) {
       throw Arguments.misuse(
           "--version is for one table, and --table adds more.", "Leave one out.");
     }
-    Map<String, String> tables = new LinkedHashMap<>(others);
-    if (tables.put("t", table) != null) {
+    Map<String, String> tables = new LinkedHashMap<>(others.get());
+    if (tables.put("t", table.get()) != null) {
       throw Arguments.misuse("t is the name of the first table.", "Give --table another name.");
     }
     return freshet.query(tables, sql);

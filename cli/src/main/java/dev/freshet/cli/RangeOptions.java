@@ -3,30 +3,26 @@ package dev.freshet.cli;
 import dev.freshet.IntervalSelection;
 import dev.freshet.Intervals;
 import dev.freshet.Pipeline;
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** The options that select a part of a pipeline's intervals. */
 final class RangeOptions {
-  @Option(
-      names = "--from",
-      paramLabel = "T",
-      description = "The range's start, in the pipeline's zone.")
-  @Nullable String from;
+  private final Supplier<Optional<String>> from;
+  private final Supplier<Optional<String>> until;
+  private final Supplier<List<String>> scope;
 
-  @Option(names = "--until", paramLabel = "T", description = "The first time after the range.")
-  @Nullable String until;
-
-  @Option(
-      names = "--scope",
-      paramLabel = "V",
-      description = "A scope value, as V or COLUMN=V. Repeatable.")
-  List<String> scope = new ArrayList<>();
+  RangeOptions(Usage usage) {
+    from = usage.option("--from", "T", String.class, "The range's start, in the pipeline's zone.");
+    until = usage.option("--until", "T", String.class, "The first time after the range.");
+    scope =
+        usage.repeated(
+            "--scope", "V", String.class, "A scope value, as V or COLUMN=V. Repeatable.");
+  }
 
   boolean isGiven() {
-    return from != null || until != null || !scope.isEmpty();
+    return from.get().isPresent() || until.get().isPresent() || !scope.get().isEmpty();
   }
 
   IntervalSelection of(Pipeline pipeline) {
@@ -40,9 +36,9 @@ final class RangeOptions {
                             + " has no intervals, which --from, --until and --scope select from.",
                         "To rebuild a part of it, use --where."));
     IntervalSelection part = IntervalSelection.all();
-    part = from == null ? part : part.from(intervals.parseTime(from));
-    part = until == null ? part : part.until(intervals.parseTime(until));
-    for (String value : scope) {
+    part = from.get().map(intervals::parseTime).map(part::from).orElse(part);
+    part = until.get().map(intervals::parseTime).map(part::until).orElse(part);
+    for (String value : scope.get()) {
       part = part.scope(value);
     }
     return part;

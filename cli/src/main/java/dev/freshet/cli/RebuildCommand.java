@@ -4,48 +4,45 @@ import dev.freshet.Chain;
 import dev.freshet.Freshet;
 import dev.freshet.IntervalSelection;
 import dev.freshet.RunOptions;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
+import java.util.Optional;
+import java.util.function.Supplier;
 
-@Command(
-    name = "rebuild",
-    description = "Recompute all or a part in place, writing only the differences.")
 final class RebuildCommand extends PipelineCommand {
-  @Option(
-      names = "--where",
-      paramLabel = "SQL",
-      description = "Only the output rows that meet this condition.")
-  @Nullable String where;
+  private final Supplier<Optional<String>> where =
+      usage.option(
+          "--where", "SQL", String.class, "Only the output rows that meet this condition.");
 
-  @Mixin RangeOptions range = new RangeOptions();
+  private final RangeOptions range = new RangeOptions(usage);
 
-  @Mixin AsOfOption asOf = new AsOfOption();
+  private final AsOfOption asOf = new AsOfOption(usage);
 
-  @Option(
-      names = "--accept-change",
-      description = "Go on past SOURCE_SHRANK, and keep a history that a rebuild would erase.")
-  boolean acceptChange;
+  private final Supplier<Boolean> acceptChange =
+      usage.flag(
+          "--accept-change",
+          "Go on past SOURCE_SHRANK, and keep a history that a rebuild would erase.");
 
-  @Option(
-      names = "--repartition",
-      description = "Write the table anew with the pipeline's partition_by, if it has another.")
-  boolean repartition;
+  private final Supplier<Boolean> repartition =
+      usage.flag(
+          "--repartition",
+          "Write the table anew with the pipeline's partition_by, if it has another.");
+
+  RebuildCommand(Root root) {
+    super(root, "Recompute all or a part in place, writing only the differences.");
+  }
 
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
-    if (repartition && (where != null || range.isGiven())) {
+    if (repartition.get() && (where.get().isPresent() || range.isGiven())) {
       throw Arguments.misuse(
           "--repartition writes the whole table, so it does not go with --where or a range.",
           "Leave one out.");
     }
     RunOptions accepting =
-        acceptChange ? RunOptions.defaults().acceptChange() : RunOptions.defaults();
-    RunOptions options = repartition ? accepting.repartition() : accepting;
-    String condition = where;
+        acceptChange.get() ? RunOptions.defaults().acceptChange() : RunOptions.defaults();
+    RunOptions options = repartition.get() ? accepting.repartition() : accepting;
+    String condition = where.get().orElse(null);
     if (condition != null) {
-      if (range.isGiven() || acceptChange || asOf.isGiven()) {
+      if (range.isGiven() || acceptChange.get() || asOf.isGiven()) {
         throw Arguments.misuse(
             "--where does not go with --from, --until, --scope, --as-of or --accept-change.",
             "Leave one out.");

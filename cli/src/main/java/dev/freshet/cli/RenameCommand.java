@@ -4,21 +4,23 @@ import dev.freshet.Chain;
 import dev.freshet.Freshet;
 import dev.freshet.Pipeline;
 import dev.freshet.cli.print.JsonLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import java.util.function.Supplier;
 
-@Command(name = "rename", description = "Hand a pipeline the progress of its earlier name.")
 final class RenameCommand extends PipelineCommand {
-  @Option(names = "--from", required = true, paramLabel = "NAME", description = "The earlier name.")
-  String from = "";
+  private final Supplier<String> from =
+      usage.required("--from", "NAME", String.class, "The earlier name.");
+
+  RenameCommand(Root root) {
+    super(root, "Hand a pipeline the progress of its earlier name.");
+  }
 
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
     Pipeline pipeline = only(chain, "rename");
-    freshet.rename(pipeline, from);
+    freshet.rename(pipeline, from.get());
     printer.result(
-        () -> new JsonLine().with("pipeline", pipeline.name()).with("renamed_from", from),
-        () -> pipeline.name() + ": renamed from " + from);
+        () -> new JsonLine().with("pipeline", pipeline.name()).with("renamed_from", from.get()),
+        () -> pipeline.name() + ": renamed from " + from.get());
     return ExitStatus.DONE;
   }
 }

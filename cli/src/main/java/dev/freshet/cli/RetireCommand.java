@@ -4,26 +4,27 @@ import dev.freshet.Chain;
 import dev.freshet.Freshet;
 import dev.freshet.Pipeline;
 import dev.freshet.cli.print.JsonLine;
+import java.util.Optional;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import java.util.function.Supplier;
 
-@Command(name = "retire", description = "Remove a pipeline's progress, and its claim on rows.")
 final class RetireCommand extends PipelineCommand {
-  @Option(
-      names = "--name",
-      paramLabel = "NAME",
-      description = "Retire this other pipeline of the same target.")
-  @Nullable String name;
+  private final Supplier<Optional<String>> name =
+      usage.option(
+          "--name", "NAME", String.class, "Retire this other pipeline of the same target.");
 
-  @Option(names = "--delete-rows", description = "Delete the rows that it owns.")
-  boolean deletesRows;
+  private final Supplier<Boolean> deleteRows =
+      usage.flag("--delete-rows", "Delete the rows that it owns.");
+
+  RetireCommand(Root root) {
+    super(root, "Remove a pipeline's progress, and its claim on rows.");
+  }
 
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
     Pipeline pipeline = only(chain, "retire");
-    String retired = name == null ? pipeline.name() : name;
+    String retired = name.get().orElse(pipeline.name());
+    boolean deletesRows = deleteRows.get();
     OptionalLong rows = freshet.retire(pipeline, retired, deletesRows);
     String count = rows.isPresent() ? " " + rows.getAsLong() : "";
     printer.result(

@@ -6,40 +6,44 @@ import dev.freshet.spi.FreshetException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** A command that prints rows. */
 abstract class RowsCommand extends FreshetCommand {
+  static final String ALL_ROWS = "select * from t";
 
-  @Option(
-      names = "--format",
-      paramLabel = "FORMAT",
-      description = "table, csv, jsonl or parquet. Default: by the output's name, else table.")
-  Rows.@Nullable Format format;
+  private final Supplier<Optional<Rows.Format>> format =
+      usage.option(
+          "--format",
+          "FORMAT",
+          Rows.Format.class,
+          "table, csv, jsonl or parquet. Default: by the output's name, else table.");
 
-  @Option(
-      names = "--output",
-      paramLabel = "FILE",
-      description = "Write to a file instead of standard output.")
-  @Nullable Path output;
+  private final Supplier<Optional<Path>> output =
+      usage.option("--output", "FILE", Path.class, "Write to a file instead of standard output.");
+
+  RowsCommand(Root root, String description) {
+    super(root, description);
+  }
 
   abstract Rows rows(Freshet freshet, Printer printer);
 
   @Override
   final ExitStatus execute(Printer printer) {
-    Rows.Format chosen = format == null ? impliedFormat() : format;
+    Rows.Format chosen = format.get().orElseGet(this::impliedFormat);
+    Optional<Path> file = output.get();
     if (chosen == Rows.Format.PARQUET
-        && output == null
+        && file.isEmpty()
         && Boolean.getBoolean("freshet.terminal.out")) {
       throw Arguments.misuse(
           "Parquet cannot be shown on a terminal.", "Add --output FILE, or redirect the output.");
     }
     try (Freshet freshet = root().open(printer)) {
-      if (output == null) {
+      if (file.isEmpty()) {
         rows(freshet, printer).write(chosen, root().terminal().rows());
       } else {
-        rows(freshet, printer).write(chosen, output);
+        rows(freshet, printer).write(chosen, file.get());
       }
     } catch (FreshetException e) {
       // A reader such as 'head' has seen enough.
@@ -52,12 +56,12 @@ abstract class RowsCommand extends FreshetCommand {
   }
 
   private Rows.Format impliedFormat() {
-    String name = output == null ? "" : output.toString().toLowerCase(Locale.ROOT);
+    String name = output.get().map(Path::toString).orElse("").toLowerCase(Locale.ROOT);
     return switch (name.substring(Math.max(0, name.lastIndexOf('.')))) {
       case ".csv" -> Rows.Format.CSV;
       case ".parquet" -> Rows.Format.PARQUET;
       case ".jsonl", ".ndjson", ".json" -> Rows.Format.JSONL;
-      default -> root().json ? Rows.Format.JSONL : Rows.Format.TABLE;
+      default -> root().json.get() ? Rows.Format.JSONL : Rows.Format.TABLE;
     };
   }
 }

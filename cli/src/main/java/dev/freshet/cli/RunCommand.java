@@ -5,86 +5,91 @@ import dev.freshet.Follower;
 import dev.freshet.Freshet;
 import dev.freshet.RunOptions;
 import java.time.Duration;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
+import java.util.function.Supplier;
 
-@Command(name = "run", description = "Bring the target up to date.")
 final class RunCommand extends PipelineCommand {
-  @Option(
-      names = "--every",
-      paramLabel = "TIME",
-      description = "Run again in each period, such as 5s, until stopped.")
-  @Nullable Duration every;
+  private final Supplier<Optional<Duration>> every =
+      usage.option(
+          "--every",
+          "TIME",
+          Duration.class,
+          "Run again in each period, such as 5s, until stopped.");
 
-  @Option(
-      names = "--metrics-port",
-      paramLabel = "N",
-      description = "With --every, serve /metrics for Prometheus, and /health.")
-  @Nullable Integer metricsPort;
+  private final Supplier<Optional<Integer>> metricsPort =
+      usage.option(
+          "--metrics-port",
+          "N",
+          Integer.class,
+          "With --every, serve /metrics for Prometheus, and /health.");
 
-  @Option(
-      names = "--metrics-host",
-      paramLabel = "ADDRESS",
-      description = "The address to serve them on. Default: 127.0.0.1.")
-  @Nullable String metricsHost;
+  private final Supplier<Optional<String>> metricsHost =
+      usage.option(
+          "--metrics-host",
+          "ADDRESS",
+          String.class,
+          "The address to serve them on. Default: 127.0.0.1.");
 
-  @Mixin AsOfOption asOf = new AsOfOption();
+  private final AsOfOption asOf = new AsOfOption(usage);
 
-  @Option(
-      names = "--accept-change",
-      description = "Go on past PIPELINE_CHANGED, TARGET_CHANGED or SOURCE_SHRANK.")
-  boolean acceptChange;
+  private final Supplier<Boolean> acceptChange =
+      usage.flag(
+          "--accept-change", "Go on past PIPELINE_CHANGED, TARGET_CHANGED or SOURCE_SHRANK.");
 
-  @Option(
-      names = "--full",
-      description = "Compare the whole extract of a source that has a cursor.")
-  boolean full;
+  private final Supplier<Boolean> full =
+      usage.flag("--full", "Compare the whole extract of a source that has a cursor.");
 
-  @Option(
-      names = "--rebuild-changed",
-      description = "Rebuild each pipeline whose definition or columns changed, and go on.")
-  boolean rebuildChanged;
+  private final Supplier<Boolean> rebuildChanged =
+      usage.flag(
+          "--rebuild-changed",
+          "Rebuild each pipeline whose definition or columns changed, and go on.");
 
-  @Option(
-      names = "--assume-version",
-      paramLabel = "V",
-      description = "Take over a filled target as current up to this source version.")
-  @Nullable Long assumedVersion;
+  private final Supplier<Optional<Long>> assumedVersion =
+      usage.option(
+          "--assume-version",
+          "V",
+          Long.class,
+          "Take over a filled target as current up to this source version.");
+
+  RunCommand(Root root) {
+    super(root, "Bring the target up to date.");
+  }
 
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
-    if (rebuildChanged && (acceptChange || assumedVersion != null)) {
+    Duration period = every.get().orElse(null);
+    Integer port = metricsPort.get().orElse(null);
+    if (rebuildChanged.get() && (acceptChange.get() || assumedVersion.get().isPresent())) {
       throw Arguments.misuse(
           "--rebuild-changed recomputes the rows that --accept-change and --assume-version keep.",
           "Leave one out.");
     }
-    if ((metricsPort != null && every == null) || (metricsHost != null && metricsPort == null)) {
+    if ((port != null && period == null) || (metricsHost.get().isPresent() && port == null)) {
       throw Arguments.misuse(
           "metrics are served only with both --every and --metrics-port.",
           "Give both, or read a single run's figures from --json.");
     }
-    if (every != null && metricsPort != null) {
+    if (period != null && port != null) {
       if (ModuleLayer.boot().findModule("jdk.httpserver").isEmpty()) {
         throw Arguments.misuse(
             "this Java runtime lacks the module jdk.httpserver, which serves metrics.",
             "Use a runtime that has it, or leave out --metrics-port.");
       }
       try (Metrics metrics = new Metrics(freshet, chain)) {
-        String host = Objects.requireNonNullElse(metricsHost, "127.0.0.1");
-        int port = metrics.serve(host, metricsPort);
-        root().terminal().tell("Serving /metrics and /health on " + host + ", port " + port + ".");
+        String host = metricsHost.get().orElse("127.0.0.1");
+        int served = metrics.serve(host, port);
+        root()
+            .terminal()
+            .tell("Serving /metrics and /health on " + host + ", port " + served + ".");
         printer.passReportsTo(metrics::count);
-        return follow(freshet, chain, every, printer);
+        return follow(freshet, chain, period, printer);
       }
     }
-    if (every != null) {
-      return follow(freshet, chain, every, printer);
+    if (period != null) {
+      return follow(freshet, chain, period, printer);
     }
-    if (assumedVersion != null) {
+    if (assumedVersion.get().isPresent()) {
       only(chain, "--assume-version");
     }
     return runEach(
@@ -93,19 +98,19 @@ final class RunCommand extends PipelineCommand {
 
   private RunOptions options() {
     RunOptions options =
-        acceptChange ? RunOptions.defaults().acceptChange() : RunOptions.defaults();
-    options = rebuildChanged ? options.rebuildChanged() : options;
-    options = full ? options.full() : options;
-    return assumedVersion == null ? options : options.assumeVersion(assumedVersion);
+        acceptChange.get() ? RunOptions.defaults().acceptChange() : RunOptions.defaults();
+    options = rebuildChanged.get() ? options.rebuildChanged() : options;
+    options = full.get() ? options.full() : options;
+    return assumedVersion.get().map(options::assumeVersion).orElse(options);
   }
 
   private ExitStatus follow(Freshet freshet, Chain chain, Duration period, Printer printer) {
-    if (asOf.isGiven() || full || acceptChange || assumedVersion != null) {
+    if (asOf.isGiven() || full.get() || acceptChange.get() || assumedVersion.get().isPresent()) {
       throw Arguments.misuse(
           "--as-of, --full, --accept-change and --assume-version are for one run, not for --every.",
           "Run once with the option, then start --every without it.");
     }
-    if (rebuildChanged) {
+    if (rebuildChanged.get()) {
       // Files are read once, so only the first round can meet an edit.
       ExitStatus first =
           runEach(

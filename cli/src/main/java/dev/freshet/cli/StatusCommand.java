@@ -9,17 +9,20 @@ import dev.freshet.cli.print.Words;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import java.util.Optional;
+import java.util.function.Supplier;
 
-@Command(name = "status", description = "Show recorded versions, lag, the last runs and intervals.")
 final class StatusCommand extends PipelineCommand {
-  @Option(
-      names = "--max-lag",
-      paramLabel = "TIME",
-      description = "End with status 3 if a pipeline lags by more, such as 2h, or has never run.")
-  @Nullable Duration maxLag;
+  private final Supplier<Optional<Duration>> maxLag =
+      usage.option(
+          "--max-lag",
+          "TIME",
+          Duration.class,
+          "End with status 3 if a pipeline lags by more, such as 2h, or has never run.");
+
+  StatusCommand(Root root) {
+    super(root, "Show recorded versions, lag, the last runs and intervals.");
+  }
 
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
@@ -44,7 +47,8 @@ final class StatusCommand extends PipelineCommand {
   }
 
   private ExitStatus check(Status status) {
-    if (maxLag == null || (status.isLoaded() && status.lag().compareTo(maxLag) <= 0)) {
+    Optional<Duration> most = maxLag.get();
+    if (most.isEmpty() || (status.isLoaded() && status.lag().compareTo(most.get()) <= 0)) {
       return ExitStatus.DONE;
     }
     root()

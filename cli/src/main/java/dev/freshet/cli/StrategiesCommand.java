@@ -2,10 +2,12 @@ package dev.freshet.cli;
 
 import dev.freshet.Freshet;
 import dev.freshet.cli.print.Strategies;
-import picocli.CommandLine.Command;
 
-@Command(name = "strategies", description = "List the strategies and their options.")
 final class StrategiesCommand extends FreshetCommand {
+  StrategiesCommand(Root root) {
+    super(root, "List the strategies and their options.");
+  }
+
   @Override
   ExitStatus execute(Printer printer) {
     try (Freshet freshet = root().open(printer)) {

@@ -1,9 +1,13 @@
 package dev.freshet.cli;
 
-import picocli.CommandLine.Parameters;
+import java.util.function.Supplier;
 
 /** A command that prints rows of a table. */
 abstract class TableCommand extends RowsCommand {
-  @Parameters(index = "0", paramLabel = "TABLE", description = "A Delta table's path or URL.")
-  String table = "";
+  final Supplier<String> table =
+      usage.argument("TABLE", String.class, "A Delta table's path or URL.");
+
+  TableCommand(Root root, String description) {
+    super(root, description);
+  }
 }

@@ -5,10 +5,12 @@ import dev.freshet.Freshet;
 import dev.freshet.Verification;
 import dev.freshet.cli.print.Verifications;
 import dev.freshet.cli.print.Words;
-import picocli.CommandLine.Command;
 
-@Command(name = "verify", description = "Recompute in full at the recorded versions, and compare.")
 final class VerifyCommand extends PipelineCommand {
+  VerifyCommand(Root root) {
+    super(root, "Recompute in full at the recorded versions, and compare.");
+  }
+
   @Override
   ExitStatus execute(Freshet freshet, Chain chain, Printer printer) {
     return forEach(
