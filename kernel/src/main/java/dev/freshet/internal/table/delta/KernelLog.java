@@ -17,7 +17,6 @@ import dev.freshet.spi.FreshetException;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
-import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.defaults.internal.data.DefaultRowBasedColumnarBatch;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.internal.SnapshotImpl;
@@ -117,7 +116,7 @@ final class KernelLog {
             .orElse(Map.of());
     FilteredColumnarBatch batch =
         new FilteredColumnarBatch(new DefaultRowBasedColumnarBatch(schema, rows), Optional.empty());
-    DefaultEngine.create(new StorageIo(storage, table, written::add, settings))
+    new QuietEngine(new StorageIo(storage, table, written::add, settings))
         .getParquetHandler()
         .writeParquetFileAtomically(
             StorageIo.ROOT + "/checkpoint", Utils.singletonCloseableIterator(batch));
@@ -222,7 +221,7 @@ final class KernelLog {
   }
 
   private Engine engine() {
-    return DefaultEngine.create(new StorageIo(storage, table, reads));
+    return new QuietEngine(new StorageIo(storage, table, reads));
   }
 
   /** Kernel spells the log's file names in the digits of the default locale. */

@@ -14,7 +14,6 @@ import io.delta.kernel.commit.CommitFailedException;
 import io.delta.kernel.commit.CommitMetadata;
 import io.delta.kernel.commit.Committer;
 import io.delta.kernel.data.Row;
-import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.exceptions.KernelEngineException;
 import io.delta.kernel.internal.actions.CommitInfo;
 import io.delta.kernel.internal.commit.DefaultFileSystemManagedTableOnlyCommitter;
@@ -61,7 +60,7 @@ final class LogWriter {
       return OptionalLong.of(
           COMMITTER
               .commit(
-                  DefaultEngine.create(new StorageIo(storage, table, this::create, Map.of())),
+                  new QuietEngine(new StorageIo(storage, table, this::create, Map.of())),
                   Utils.toCloseableIterator(actions.iterator()),
                   commit)
               .getCommitLogData()
