@@ -5,11 +5,7 @@ import dev.freshet.internal.storage.Locations;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.sql.Array;
-import java.sql.Blob;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -20,20 +16,11 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBConnection;
-import org.duckdb.DuckDBDataChunkReader;
-import org.duckdb.DuckDBPreparedStatement;
-import org.duckdb.DuckDBReadableVector;
-import org.duckdb.ProfilerPrintFormat;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,42 +31,20 @@ import org.slf4j.LoggerFactory;
  */
 public final class Session implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
-  private static final boolean TRACE = Boolean.getBoolean("freshet.trace");
-
-  private static final Pattern BYTES_READ = Pattern.compile("total_bytes_read\": *(\\d+)");
-
   private static final long MOST_ROWS_UNSTREAMED = 10_000;
   private static final long MOST_BYTES_OF_A_SMALL_ONE = 2 << 20;
 
-  private record Running(DuckDBPreparedStatement statement, Thread caller) {}
-
-  /**
-   * A prepared statement is planned twice, so only the chunk interface, which needs one, has one.
-   */
-  private interface Opener {
-    Statement open() throws SQLException;
-  }
-
-  private interface Work<T> {
-    T on(DuckDBPreparedStatement statement) throws SQLException;
-  }
-
   private final DuckDBConnection connection;
-  private final Workers workers;
   private final RowMasks masks;
   private final LongRows longs;
   private final Tapping tapping;
-  private final LongAdder statements;
+  private final Statements statements;
   private final String scratch;
   private final Map<String, OptionalLong> counts = new HashMap<>();
   private final Map<Object, String> waiting = new HashMap<>();
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
-  private final ReadMeter meter = new ReadMeter();
   private int names;
-  private long bytesRead;
   private long bytesLeftSmall;
-  private volatile @Nullable Running running;
-  private volatile @Nullable DoubleConsumer progress;
 
   Session(
       DuckDBConnection connection,
@@ -87,14 +52,13 @@ public final class Session implements AutoCloseable {
       RowMasks masks,
       LongRows longs,
       Taps taps,
-      LongAdder statements,
+      LongAdder counter,
       String scratch) {
     this.connection = connection;
-    this.workers = workers;
     this.masks = masks;
     this.longs = longs;
     this.tapping = new Tapping(this, taps);
-    this.statements = statements;
+    this.statements = new Statements(connection, () -> workers.admit(!isSmall()), counter);
     this.scratch = scratch;
   }
 
@@ -115,7 +79,7 @@ public final class Session implements AutoCloseable {
   }
 
   public void execute(String sql) {
-    run(sql, connection::createStatement, statement -> statement.execute(sql));
+    statements.execute(sql);
   }
 
   /** All rows of a small result. */
@@ -127,23 +91,7 @@ public final class Session implements AutoCloseable {
 
   /** Streams a result. The action must not use this session. */
   public void forEach(String query, Consumer<Row> action) {
-    run(
-        query,
-        connection::createStatement,
-        statement -> {
-          statement.execute(query);
-          try (ResultSet result = statement.getResultSet()) {
-            int width = result.getMetaData().getColumnCount();
-            while (result.next()) {
-              List<@Nullable Object> values = new ArrayList<>(width);
-              for (int column = 1; column <= width; column++) {
-                values.add(plain(result.getObject(column)));
-              }
-              action.accept(new Row(values));
-            }
-          }
-          return true;
-        });
+    statements.forEach(query, action);
   }
 
   /** Streams a result of BIGINT columns without nulls. The array is reused from row to row. */
@@ -152,11 +100,11 @@ public final class Session implements AutoCloseable {
     String table = materialize(query);
     long rows = count(table);
     if (rows <= MOST_ROWS_UNSTREAMED) {
-      fetch("from " + table, action);
+      statements.fetch("from " + table, action);
       return;
     }
     // The driver ends a stream that fails without a word.
-    if (stream("from " + table, action) < rows) {
+    if (statements.stream("from " + table, action) < rows) {
       throw Thread.currentThread().isInterrupted()
           ? Failures.interrupted()
           : Failures.translate(new SQLException("IO Error: a result ended early"));
@@ -169,58 +117,13 @@ public final class Session implements AutoCloseable {
     if (expected > MOST_ROWS_UNSTREAMED) {
       forEachLongs(query, action);
     } else {
-      fetch(query, action);
+      statements.fetch(query, action);
     }
-  }
-
-  private void fetch(String query, Consumer<long[]> action) {
-    run(
-        query,
-        connection::createStatement,
-        statement -> {
-          try (ResultSet result = statement.executeQuery(query)) {
-            long[] row = new long[result.getMetaData().getColumnCount()];
-            while (result.next()) {
-              for (int column = 0; column < row.length; column++) {
-                row[column] = result.getLong(column + 1);
-              }
-              action.accept(row);
-            }
-          }
-          return true;
-        });
   }
 
   /** The bytes that statements have read from files so far. */
   public long bytesRead() {
-    return bytesRead;
-  }
-
-  private long stream(String query, Consumer<long[]> action) {
-    return run(
-        query,
-        () -> connection.prepareStatement(query),
-        statement -> {
-          long rows = 0;
-          try (DuckDBChunkedResult result = statement.query()) {
-            long[] row = new long[(int) result.columnCount()];
-            DuckDBReadableVector[] vectors = new DuckDBReadableVector[row.length];
-            while (result.nextChunk()) {
-              DuckDBDataChunkReader chunk = result.chunk();
-              for (int column = 0; column < row.length; column++) {
-                vectors[column] = chunk.vector(column);
-              }
-              for (long index = 0, size = chunk.rowCount(); index < size; index++) {
-                for (int column = 0; column < row.length; column++) {
-                  row[column] = vectors[column].getLong(index);
-                }
-                action.accept(row);
-                rows++;
-              }
-            }
-          }
-          return rows;
-        });
+    return statements.bytesRead();
   }
 
   /** The one number that a query gives. */
@@ -232,8 +135,7 @@ public final class Session implements AutoCloseable {
   public String materialize(String query) {
     String table = newName();
     String sql = "create temp table " + table + " as " + query;
-    long rows =
-        run(sql, connection::createStatement, statement -> statement.executeLargeUpdate(sql));
+    long rows = statements.update(sql);
     expect(rows, 0);
     counts.put(table, rows < 0 ? OptionalLong.empty() : OptionalLong.of(rows));
     return table;
@@ -272,7 +174,7 @@ public final class Session implements AutoCloseable {
   }
 
   public ReadMeter meter() {
-    return meter;
+    return statements.meter();
   }
 
   /** A relation's columns. Binds it, and reads no rows. */
@@ -321,7 +223,7 @@ public final class Session implements AutoCloseable {
 
   /** Hears, on a timer thread, how far a long statement is: 0 to 1, or negative if unknown. */
   public void reportProgressTo(DoubleConsumer listener) {
-    progress = listener;
+    statements.reportProgressTo(listener);
   }
 
   /** Lets work read a relation, and then at once frees what was set aside for that relation. */
@@ -371,59 +273,7 @@ public final class Session implements AutoCloseable {
     return connection;
   }
 
-  /** Native code ignores interrupts, so a timer passes them on. */
   void watch() {
-    Running now = running;
-    DoubleConsumer listener = progress;
-    try {
-      if (now != null && now.caller().isInterrupted()) {
-        now.statement().cancel();
-      } else if (now != null && listener != null) {
-        listener.accept(now.statement().getQueryProgress().getPercentage() / 100);
-      }
-    } catch (SQLException | RuntimeException e) {
-      LOG.trace("The statement ended while it was watched", e);
-    }
-  }
-
-  private <T> T run(String sql, Opener opener, Work<T> work) {
-    if (Thread.currentThread().isInterrupted()) {
-      throw Failures.interrupted();
-    }
-    statements.increment();
-    long start = System.nanoTime();
-    Lock admitted = workers.admit(!isSmall());
-    try (Statement statement = opener.open()) {
-      running = new Running((DuckDBPreparedStatement) statement, Thread.currentThread());
-      T result = work.on((DuckDBPreparedStatement) statement);
-      Matcher read =
-          BYTES_READ.matcher(connection.getProfilingInformation(ProfilerPrintFormat.JSON));
-      long bytes = read.find() ? Long.parseLong(read.group(1)) : 0;
-      bytesRead += bytes;
-      meter.count(sql, bytes);
-      return result;
-    } catch (SQLException e) {
-      throw Failures.translate(e);
-    } finally {
-      running = null;
-      admitted.unlock();
-      if (TRACE) {
-        System.err.println("-- " + (System.nanoTime() - start) / 1000 + " us\n" + sql);
-      }
-    }
-  }
-
-  private static @Nullable Object plain(@Nullable Object value) throws SQLException {
-    if (value instanceof Blob blob) {
-      return blob.length() == 0 ? new byte[0] : blob.getBytes(1, (int) blob.length());
-    }
-    if (value instanceof Array array) {
-      List<@Nullable Object> items = new ArrayList<>();
-      for (Object item : (Object[]) array.getArray()) {
-        items.add(plain(item));
-      }
-      return items;
-    }
-    return value;
+    statements.watch();
   }
 }
