@@ -11,6 +11,7 @@ import dev.freshet.Target;
 import dev.freshet.internal.storage.FileInfo;
 import dev.freshet.internal.storage.LocalStorage;
 import dev.freshet.internal.storage.Storage;
+import dev.freshet.internal.storage.Transfers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -105,7 +106,7 @@ class InterruptTest {
   }
 
   private void assertNoWorkingFiles(Path folder) throws IOException {
-    Storage disk = new LocalStorage();
+    Storage disk = new LocalStorage(new Transfers());
     assertThat(disk.walk(temp + "/temp")).allMatch(file -> file.name().endsWith(".lock"));
     assertThat(disk.walk(folder + "/target"))
         .extracting(FileInfo::location)

@@ -99,7 +99,9 @@ class S3StorageTest extends StorageContract {
   void uploadsALargeFileInParts() throws IOException {
     byte[] content = new byte[17 << 20];
     new Random(1).nextBytes(content);
-    storage.publish(Locations.of(Files.write(temp.resolve("large"), content)), root + "/large");
+    storage
+        .publish(Locations.of(Files.write(temp.resolve("large"), content)), root + "/large")
+        .get();
     assertThat(storage.traffic().requests()).as("start, three parts, end").isEqualTo(5);
     assertThat(Arrays.equals(storage.read(root + "/large"), content)).isTrue();
   }
@@ -248,7 +250,7 @@ class S3StorageTest extends StorageContract {
               .formatted(Sql.text(local.toString())));
     }
     FileInfo file = new FileInfo(root + "/wide.parquet", Files.size(local), 0);
-    storage.publish(Locations.of(local), file.location());
+    storage.publish(Locations.of(local), file.location()).get();
     return file;
   }
 

@@ -9,6 +9,7 @@ import dev.freshet.internal.storage.LocalStorage;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.internal.storage.Storage;
 import dev.freshet.internal.storage.Storages;
+import dev.freshet.internal.storage.Transfers;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -46,7 +47,8 @@ abstract class StorageContract {
   @AfterEach
   void closingLeavesNoLocalFile() throws IOException {
     storage.close();
-    assertThat(new LocalStorage().walk(Locations.of(temp.resolve("temp")))).isEmpty();
+    assertThat(new LocalStorage(new Transfers()).walk(Locations.of(temp.resolve("temp"))))
+        .isEmpty();
   }
 
   @Test
@@ -93,7 +95,7 @@ abstract class StorageContract {
   @Test
   void oddNamesStayAsTheyAre() throws IOException {
     String file = root + "/p=a b+c%20é&x/g[1]#'.csv";
-    storage.publish(Locations.of(Files.writeString(temp.resolve("made"), "rows")), file);
+    storage.publish(Locations.of(Files.writeString(temp.resolve("made"), "rows")), file).get();
     assertThat(storage.walk(root)).extracting(FileInfo::location).containsExactly(file);
     assertThat(storage.read(file)).isEqualTo(bytes("rows"));
     String local = storage.localize(storage.walk(root), Optional.empty()).paths().get(0);

@@ -4,6 +4,7 @@ import dev.freshet.Freshet;
 import dev.freshet.internal.storage.FileInfo;
 import dev.freshet.internal.storage.Folders;
 import dev.freshet.internal.storage.LocalStorage;
+import dev.freshet.internal.storage.Transfers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -39,7 +40,7 @@ final class StoredTables {
         story.run(freshet, tables, LAST_STEP);
       }
       for (FileInfo file :
-          new LocalStorage()
+          new LocalStorage(new Transfers())
               .walk(folder.toString()).stream()
                   .sorted(Comparator.comparing(FileInfo::location))
                   .toList()) {

@@ -17,6 +17,7 @@ import dev.freshet.fixtures.TestSql;
 import dev.freshet.fixtures.TestTable;
 import dev.freshet.internal.storage.FileInfo;
 import dev.freshet.internal.storage.LocalStorage;
+import dev.freshet.internal.storage.Transfers;
 import dev.freshet.internal.target.progress.Progress;
 import dev.freshet.spi.Sql;
 import java.io.IOException;
@@ -245,7 +246,7 @@ class UpkeepTest {
   }
 
   private Set<String> stored() throws IOException {
-    return new LocalStorage()
+    return new LocalStorage(new Transfers())
         .walk(temp + "/target").stream()
             .map(FileInfo::location)
             .collect(toCollection(TreeSet::new));
@@ -262,7 +263,7 @@ class UpkeepTest {
   private List<String> touch(String... names) throws IOException {
     List<String> files = Stream.of(names).map(name -> temp + "/target/" + name).toList();
     for (String file : files) {
-      new LocalStorage().create(file, new byte[1]);
+      new LocalStorage(new Transfers()).create(file, new byte[1]);
     }
     return files;
   }

@@ -48,7 +48,7 @@ final class WatchedStorage {
             Storage.class.getClassLoader(),
             new Class<?>[] {Storage.class},
             (proxy, method, arguments) -> {
-              String name = method.getName().replace("startPublishing", "publish");
+              String name = method.getName();
               try {
                 if (!READS.contains(name) && !WRITES.contains(name)) {
                   return method.invoke(real, arguments);

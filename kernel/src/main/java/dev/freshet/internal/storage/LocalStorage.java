@@ -28,7 +28,11 @@ import java.util.UUID;
 
 /** A POSIX file system. */
 public final class LocalStorage implements Storage {
-  private final Transfers flushes = new Transfers();
+  private final Transfers flushes;
+
+  public LocalStorage(Transfers flushes) {
+    this.flushes = flushes;
+  }
 
   @Override
   public Optional<FileInfo> stat(String file) throws IOException {
@@ -111,7 +115,11 @@ public final class LocalStorage implements Storage {
 
   @Override
   public byte[] read(String file, long offset, int length) throws IOException {
-    try (FileChannel channel = FileChannel.open(Locations.toPath(file))) {
+    return read(Locations.toPath(file), offset, length);
+  }
+
+  static byte[] read(Path file, long offset, int length) throws IOException {
+    try (FileChannel channel = FileChannel.open(file)) {
       if (offset + length > channel.size()) {
         throw new EOFException(file + " ends before byte " + (offset + length));
       }
@@ -165,24 +173,15 @@ public final class LocalStorage implements Storage {
   }
 
   @Override
-  public void publish(String localFile, String file) throws IOException {
-    flush(move(localFile, file));
-  }
-
-  @Override
-  public Pending<?> startPublishing(String localFile, String file) throws IOException {
-    Path path = move(localFile, file);
+  public Pending<?> publish(String localFile, String file) throws IOException {
+    Path path = Locations.toPath(file);
+    makeFolder(requireNonNull(path.getParent()));
+    Files.move(Locations.toPath(localFile), path);
     return flushes.start(() -> flush(path), () -> {});
   }
 
-  private static Path move(String localFile, String file) throws IOException {
-    Path path = Locations.toPath(file);
-    makeFolder(requireNonNull(path.getParent()));
-    return Files.move(Locations.toPath(localFile), path);
-  }
-
   /** After a power cut, a commit must not name a file whose bytes never reached the disk. */
-  private static boolean flush(Path file) throws IOException {
+  public static boolean flush(Path file) throws IOException {
     try (FileChannel channel = FileChannel.open(file, WRITE)) {
       channel.force(false);
       return true;
@@ -200,9 +199,7 @@ public final class LocalStorage implements Storage {
   }
 
   @Override
-  public void close() {
-    flushes.close();
-  }
+  public void close() {}
 
   /**
    * Hadoop keeps one beside each local file that it writes, and takes other content for corrupt.

@@ -134,6 +134,6 @@ final class MirroredFile {
   }
 
   private byte[] read(long offset, int length) throws IOException {
-    return new LocalStorage().read(Locations.of(content), offset, length);
+    return LocalStorage.read(content, offset, length);
   }
 }

@@ -94,23 +94,13 @@ final class RemoteStorage implements Storage {
   }
 
   @Override
-  public void publish(String localFile, String file) throws IOException {
-    publish(localFile, file, false);
-  }
-
-  @Override
-  public Pending<?> startPublishing(String localFile, String file) throws IOException {
-    return publish(localFile, file, true);
-  }
-
-  @Override
   public Pending<?> prepareToCreate(String folder) {
     return store.prepareToCreate(folder);
   }
 
   /** A large file goes in parts, which take the threads themselves. */
-  private Pending<?> publish(String localFile, String file, boolean mayReturnEarly)
-      throws IOException {
+  @Override
+  public Pending<?> publish(String localFile, String file) throws IOException {
     Path local = Locations.toPath(localFile);
     long size = Files.size(local);
     meter.bytesWritten.add(size);
@@ -119,7 +109,7 @@ final class RemoteStorage implements Storage {
     boolean isUnderWay = false;
     try {
       Path content = copy.adopt(local);
-      if (mayReturnEarly && size <= LONGEST_REQUEST_BYTES) {
+      if (size <= LONGEST_REQUEST_BYTES) {
         Pending<?> upload =
             transfers.start(() -> upload(copy, content), () -> mirror.release(copy));
         isUnderWay = true;

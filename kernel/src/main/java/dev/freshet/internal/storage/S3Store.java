@@ -176,8 +176,7 @@ final class S3Store implements RemoteStore {
                       file,
                       upload,
                       1 + (int) (range.start() / partBytes),
-                      new LocalStorage()
-                          .read(Locations.of(local), range.start(), (int) range.length())));
+                      LocalStorage.read(local, range.start(), (int) range.length())));
       return tag(
           call(
                   file,

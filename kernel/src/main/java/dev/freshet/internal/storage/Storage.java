@@ -45,16 +45,11 @@ public interface Storage extends AutoCloseable {
    */
   String stagingFolder(String table);
 
-  /** Moves a finished local file to a location that has never been used. */
-  void publish(String localFile, String file) throws IOException;
-
   /**
-   * As {@link #publish}, but it may return early. Until it is done, only {@link #localize} works.
+   * Moves a finished local file to a location that has never been used. Until that is done, only
+   * {@link #localize} works on it.
    */
-  default Pending<?> startPublishing(String localFile, String file) throws IOException {
-    publish(localFile, file);
-    return Pending.DONE;
-  }
+  Pending<?> publish(String localFile, String file) throws IOException;
 
   /** Starts what the first {@link #create} in a folder would have to wait for. It never fails. */
   default Pending<?> prepareToCreate(String folder) {

@@ -20,10 +20,10 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Storages implements Storage {
   private static final String S3 = "s3";
 
-  private final Storage local = new LocalStorage();
   private final Map<String, Storage> remotes = new ConcurrentHashMap<>();
   private final Traffic.Meter meter = new Traffic.Meter();
   private final Transfers transfers = new Transfers();
+  private final Storage local = new LocalStorage(transfers);
   private final StorageSettings settings;
   private final Workspace workspace;
   private final String folder;
@@ -109,13 +109,8 @@ public final class Storages implements Storage {
   }
 
   @Override
-  public void publish(String localFile, String file) throws IOException {
-    at(file).publish(localFile, file);
-  }
-
-  @Override
-  public Pending<?> startPublishing(String localFile, String file) throws IOException {
-    return at(file).startPublishing(localFile, file);
+  public Pending<?> publish(String localFile, String file) throws IOException {
+    return at(file).publish(localFile, file);
   }
 
   @Override
@@ -160,7 +155,6 @@ public final class Storages implements Storage {
   @Override
   public void close() {
     transfers.close();
-    local.close();
     remotes.values().forEach(Storage::close);
     Folders.delete(Locations.toPath(folder));
     workspace.close();

@@ -105,7 +105,7 @@ public final class Extracts {
     } else if (origin instanceof Origin.Glob glob) {
       return Optional.of(new FileExtract(storage, Globs.expand(storage, glob), FileInfo::location));
     } else if (origin instanceof Origin.Command command) {
-      return Optional.of(Commands.run(request, command));
+      return Optional.of(Commands.run(storage, request, command));
     }
     return Optional.empty();
   }

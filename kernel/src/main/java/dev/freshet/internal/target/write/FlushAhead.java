@@ -2,15 +2,12 @@ package dev.freshet.internal.target.write;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.freshet.internal.storage.LocalStorage;
 import dev.freshet.internal.storage.Pending;
-import dev.freshet.internal.storage.Transfers;
 import dev.freshet.internal.table.Problems;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 
@@ -43,24 +40,17 @@ final class FlushAhead {
     try {
       // The system reports a failed write only once, so a later flush would seem to succeed.
       flushing.get();
-      // A disk takes several files' flushes in about the time of one.
-      List<Path> written = staging.files();
-      if (written.size() > 1) {
-        Transfers.atOnce(written, FlushAhead::flush);
-      }
     } catch (IOException e) {
       throw Problems.storage(staging.folder(), e);
     }
     return result;
   }
 
-  private static boolean flush(Path file) throws IOException {
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-      channel.force(false);
-      return true;
+  private static void flush(Path file) throws IOException {
+    try {
+      LocalStorage.flush(file);
     } catch (NoSuchFileException e) {
       // DuckDB has renamed it, or removed it after a failure.
-      return false;
     }
   }
 }

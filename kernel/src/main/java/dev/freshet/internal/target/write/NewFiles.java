@@ -142,13 +142,16 @@ public final class NewFiles {
   void publish(String localFile, String location, long size) {
     adopt(List.of(location), size);
     try {
-      if (overlaps) {
-        underWay.put(location, storage.startPublishing(localFile, location));
-      } else {
-        storage.publish(localFile, location);
-      }
+      underWay.put(location, storage.publish(localFile, location));
     } catch (IOException e) {
       throw Problems.storage(location, e);
+    }
+  }
+
+  /** Ends one write. Its files went side by side, as a disk takes several in the time of one. */
+  void published() {
+    if (!overlaps) {
+      settle();
     }
   }
 

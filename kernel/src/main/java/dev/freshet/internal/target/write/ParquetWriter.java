@@ -200,6 +200,7 @@ public final class ParquetWriter {
           }
         }
       }
+      made.published();
       return files;
     }
   }

@@ -12,6 +12,7 @@ import dev.freshet.internal.input.extract.spec.ExtractSpec;
 import dev.freshet.internal.input.intervals.Times;
 import dev.freshet.internal.storage.LocalStorage;
 import dev.freshet.internal.storage.Locations;
+import dev.freshet.internal.storage.Transfers;
 import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Sql;
 import java.io.IOException;
@@ -114,6 +115,8 @@ abstract class Fetching {
 
   static Extracts extracts() {
     return new Extracts(
-        new LocalStorage(), Fetching.class.getClassLoader(), new ParsedGlobs(database));
+        new LocalStorage(new Transfers()),
+        Fetching.class.getClassLoader(),
+        new ParsedGlobs(database));
   }
 }

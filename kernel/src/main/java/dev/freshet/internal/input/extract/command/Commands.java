@@ -12,7 +12,6 @@ import dev.freshet.internal.input.extract.spec.FetchRequest;
 import dev.freshet.internal.input.extract.spec.Origin;
 import dev.freshet.internal.input.extract.spec.Secrets;
 import dev.freshet.internal.storage.FileInfo;
-import dev.freshet.internal.storage.LocalStorage;
 import dev.freshet.internal.storage.Locations;
 import dev.freshet.internal.storage.Storage;
 import java.io.IOException;
@@ -43,9 +42,8 @@ public final class Commands {
   private Commands() {}
 
   /** The files that the program left. */
-  public static FileExtract run(FetchRequest request, Origin.Command command) {
+  public static FileExtract run(Storage disk, FetchRequest request, Origin.Command command) {
     String out = request.session().newFolder();
-    Storage disk = new LocalStorage();
     List<FileInfo> files;
     try {
       execute(request, command, out);
