@@ -263,7 +263,7 @@ record Run(
   private void keepUp(Table table, long version) {
     journal.begin("upkeep");
     try {
-      stages.scans().indexCompacted(engine.upkeep().follow(table, version));
+      stages.scans().index().compacted(engine.upkeep().follow(table, version));
     } catch (RuntimeException e) {
       journal.warn(
           new Warning(

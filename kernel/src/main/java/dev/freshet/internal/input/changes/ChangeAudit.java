@@ -1,5 +1,6 @@
 package dev.freshet.internal.input.changes;
 
+import dev.freshet.internal.duck.TappedRows;
 import dev.freshet.internal.input.changes.ChangeListing.Listed;
 import dev.freshet.internal.table.Commit;
 import dev.freshet.internal.table.DataFile;
@@ -35,7 +36,9 @@ final class ChangeAudit {
   private static final int FIRST_COLUMNS = 3;
 
   private static final long MOST_BYTES_HELD = 16 << 20;
-  private static final long MOST_BYTES_TAPPED = 256 << 10;
+
+  /** Change files have no count, so their size must tell whether a tap can take their rows. */
+  private static final long USUAL_BYTES_OF_A_ROW = 64;
 
   private static final Set<String> LOST = Set.of("delete", "update_preimage");
   private static final Set<String> GAINED = Set.of("insert", "update_postimage");
@@ -191,7 +194,7 @@ final class ChangeAudit {
       if (!isFirstRead || used.isEmpty() || bytes > MOST_BYTES_HELD) {
         return listing.of(files.stated(changes, columns));
       }
-      return bytes > MOST_BYTES_TAPPED
+      return bytes / USUAL_BYTES_OF_A_ROW > TappedRows.MOST
           ? listing.of(files.hold(changes, used, columns, "0"))
           : listing.onTheWay(zero -> files.hold(changes, used, columns, zero));
     } catch (FreshetException e) {

@@ -18,7 +18,6 @@ import java.util.concurrent.ConcurrentHashMap;
  * thousands of them. A bundle is a segment whose rows are numbered through. Thread-safe.
  */
 public final class Bundles {
-  private static final int MOST_ROWS_OF_A_MEMBER = 20_000;
   private static final int LEAST_MEMBERS = 32;
   private static final int ABSENT = -1;
 
@@ -125,7 +124,7 @@ public final class Bundles {
     Map<SegmentKey, Segment> members = new HashMap<>();
     long rows = 0;
     for (SegmentKey key : wholeFiles) {
-      if (key.rows() >= MOST_ROWS_OF_A_MEMBER) {
+      if (limits.weighs() && key.rows() >= limits.leastRows()) {
         continue;
       }
       if (rows + key.rows() > limits.segmentRows()) {

@@ -1,6 +1,7 @@
 package dev.freshet.internal.table.index;
 
 import dev.freshet.internal.table.Cache;
+import dev.freshet.internal.table.FileSet;
 import dev.freshet.spi.FreshetException;
 import java.io.EOFException;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -27,6 +29,7 @@ public final class IndexAccess {
   private @Nullable IndexFolder folder;
   private boolean writes;
   private long bytesRead;
+  private Consumer<FileSet> indexerOfHeirs = heirs -> {};
 
   IndexAccess(KeyIndex index) {
     this.index = index;
@@ -42,6 +45,18 @@ public final class IndexAccess {
       target = location;
       folder = index.folderOf(location);
       writes = mayWrite;
+    }
+  }
+
+  /** Names what keeps the target's index ready for the next run, should upkeep compact it. */
+  public void onCompaction(Consumer<FileSet> indexer) {
+    indexerOfHeirs = indexer;
+  }
+
+  /** Hears of the files into which some of the target's were compacted. */
+  public void compacted(FileSet heirs) {
+    if (!heirs.files().isEmpty()) {
+      indexerOfHeirs.accept(heirs);
     }
   }
 

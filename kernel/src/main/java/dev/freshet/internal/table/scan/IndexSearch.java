@@ -3,6 +3,7 @@ package dev.freshet.internal.table.scan;
 import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
+import dev.freshet.internal.table.SchemaField;
 import dev.freshet.internal.table.index.Bundles;
 import dev.freshet.internal.table.index.FileHit;
 import dev.freshet.internal.table.index.IndexAccess;
@@ -78,7 +79,7 @@ public final class IndexSearch {
                 table.id(),
                 key.size() + " " + table.schema().matchesById(),
                 Sql.each(
-                    owned.columnsWith(key), column -> table.schema().get(column.name()).toString()),
+                    owned.columnsWith(key), column -> describe(table.schema().get(column.name()))),
                 owned.condition())
             // One instance, so that the keys of thousands of files compare at once.
             .intern();
@@ -183,7 +184,6 @@ public final class IndexSearch {
       return false;
     }
     search(List.of(), keys.prints(), hit);
-    scans.searched(this);
     return true;
   }
 
@@ -204,7 +204,7 @@ public final class IndexSearch {
    * Indexes files into which some of the table's were compacted, if this process has searched it
    * more than once. The next run would else read them, and perhaps the one after it too.
    */
-  void extendTo(FileSet heirs) {
+  public void extendTo(FileSet heirs) {
     if (isWarm && heirs.equals(table.with(heirs.files()))) {
       List<Integer> all = IntStream.range(0, heirs.files().size()).boxed().toList();
       IndexSearch next = new IndexSearch(scans, heirs, key, owned, all);
@@ -310,6 +310,17 @@ public final class IndexSearch {
         hit.found(print, file, row);
       }
     };
+  }
+
+  /** All that decides which values are read for a column. */
+  private static String describe(SchemaField field) {
+    return String.join(
+        " ",
+        Sql.name(field.name()),
+        Sql.name(field.physicalName()),
+        field.id() + " " + field.isPartition() + " " + field.writerZone(),
+        field.type().sql(),
+        "(" + Sql.each(field.members(), IndexSearch::describe) + ")");
   }
 
   private SegmentKey subject() {

@@ -32,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Makes relations of tables' files, for one session. */
 public final class Scans {
@@ -71,7 +70,6 @@ public final class Scans {
   private final IndexAccess index;
   private final HeldFiles held;
   private final Set<String> present = new HashSet<>();
-  private @Nullable IndexSearch ofUpsert;
 
   public Scans(
       Session session, Storage storage, DeletionVectors masks, IndexAccess index, HeldFiles held) {
@@ -129,17 +127,6 @@ public final class Scans {
 
   public IndexAccess index() {
     return index;
-  }
-
-  /** Keeps the index that an upsert has used ready for the next, after a compaction. */
-  public void indexCompacted(FileSet heirs) {
-    if (ofUpsert != null && !heirs.files().isEmpty()) {
-      ofUpsert.extendTo(heirs);
-    }
-  }
-
-  void searched(IndexSearch search) {
-    ofUpsert = search;
   }
 
   public DeletionVectors masks() {

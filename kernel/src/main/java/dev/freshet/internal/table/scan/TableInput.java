@@ -56,10 +56,11 @@ final class TableInput implements Input {
 
   @Override
   public boolean hasAtMost(long rows, List<Bounds> anyOf) {
+    FileSet left = Bounds.prune(table, anyOf);
     return scans.index().limits().weighs()
-        && Bounds.prune(table, anyOf).files().size() <= 1
-        && ScanSizes.rowsWithin(table, anyOf) <= rows
-        && ScanSizes.within(table, columns, anyOf) <= rows * MOST_BYTES_OF_A_ROW;
+        && left.files().size() <= 1
+        && ScanSizes.rowsWithin(left, anyOf) <= rows
+        && ScanSizes.within(left, columns, anyOf) <= rows * MOST_BYTES_OF_A_ROW;
   }
 
   @Override

@@ -67,7 +67,7 @@ public final class FileLocator implements Locator {
     List<Integer> unread = stored.candidates(bounds);
     List<String> queries = new ArrayList<>();
     if (!unread.isEmpty() && !unit.isEmpty()) {
-      fetchMasks(table, unread);
+      guessMasks(table, unread);
       IndexSearch search = new IndexSearch(scans, table, unit, stored.owned(), unread);
       Optional<String> hinted =
           search.hasAll() ? Optional.empty() : whereHinted(stored, units, bounds, unread);
@@ -105,7 +105,7 @@ public final class FileLocator implements Locator {
     Bounds bounds = files.bounds();
     IndexSearch search = files.search();
     if (files.candidates().size() <= MOST_MASKS_GUESSED) {
-      fetchMasks(stored.table(), files.candidates());
+      guessMasks(stored.table(), files.candidates());
     }
     Optional<String> read =
         files.areIndexed()
@@ -120,6 +120,9 @@ public final class FileLocator implements Locator {
         (print, file, row) ->
             found.add(new Print(print.high(), print.low(), StoredRows.position(file, row)));
     boolean isInOrder = few.isPresent() && search.find(few.get(), hit);
+    if (isInOrder) {
+      scans.index().onCompaction(search::extendTo);
+    }
     List<Print> given = isInOrder ? few.orElseThrow().prints() : search.printsOf(rows, tag, hit);
     if (read.isPresent()) {
       scans
@@ -158,8 +161,13 @@ public final class FileLocator implements Locator {
     return new Narrowed(bounds, candidates, search, search.hasAll());
   }
 
-  private void fetchMasks(FileSet table, List<Integer> places) {
-    scans.masks().fetch(table.table(), places.stream().map(table.files()::get).toList());
+  /** A hit counts only if it is not masked, and each mask would else be fetched at its first. */
+  private void guessMasks(FileSet table, List<Integer> places) {
+    scans.masks().fetch(table.table(), at(table, places).files());
+  }
+
+  private static FileSet at(FileSet table, List<Integer> places) {
+    return table.with(places.stream().map(table.files()::get).toList());
   }
 
   private Bounds boundsOf(String rows, List<Column> unit) {
@@ -203,8 +211,7 @@ public final class FileLocator implements Locator {
     FileSet table = stored.table();
     long wanted = session.count(units);
     return hints
-        .narrowest(
-            session, table.with(candidates.stream().map(table.files()::get).toList()), wanted)
+        .narrowest(session, at(table, candidates), wanted)
         .map(
             hint -> {
               Bounds both = bounds.and(hint.bounds());
@@ -226,8 +233,7 @@ public final class FileLocator implements Locator {
       Bounds bounds,
       List<Integer> files,
       List<Column> read) {
-    fetchMasks(stored.table(), files);
-    FileSet some = stored.table().with(files.stream().map(stored.table().files()::get).toList());
+    FileSet some = at(stored.table(), files);
     String rows =
         "(from %s where %s)"
             .formatted(stored.scan(files, read, stored.owned()), bounds.condition(some, read));

@@ -254,6 +254,7 @@ public final class StoredRows implements Stored {
    * part.
    */
   public String scan(List<Integer> files, List<Column> wanted, Scope part) {
+    scans.masks().fetch(table.table(), files.stream().map(table.files()::get).toList());
     return positioned(
         files.stream()
             .map(
