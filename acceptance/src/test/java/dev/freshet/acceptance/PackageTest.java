@@ -241,6 +241,23 @@ class PackageTest {
     assertThat(Processes.run(unpacked, "bash", "-c", complete).out()).isEqualTo("--every\n");
   }
 
+  @Test
+  void aRunTakesItsLibrariesFromTheClassArchive() throws Exception {
+    Path own = Files.createDirectories(home.resolve("archived"));
+    Processes.run(own, "tar", "xzf", packaged("cli", "freshet-" + VERSION + ".tar.gz")).succeeded();
+    ProcessBuilder run =
+        Processes.command(
+            demo, own.resolve("freshet-" + VERSION + "/bin/freshet"), "run", "transfers.yaml");
+    run.environment().put("JAVA_HOME", newestJava().toString());
+    run.environment().put("FRESHET_OPTS", "-Xlog:class+load:stderr");
+    run.environment().put("FRESHET_CACHE", home.resolve("cache").toString());
+
+    assertThat(Processes.run(run).succeeded().err().lines())
+        .filteredOn(line -> line.matches(".* (picocli|org.duckdb)\\.[\\w$.]+ source: .*"))
+        .isNotEmpty()
+        .allMatch(line -> line.endsWith("shared objects file"));
+  }
+
   @ParameterizedTest
   @CsvSource({
     "spi, dev.freshet.spi",

@@ -54,7 +54,7 @@ public final class Preload {
       ObjectMapper json = new ObjectMapper();
       json.writeValue(Writer.nullWriter(), json.readTree("{\"a\": [1, \"b\"]}"));
       // The first random id sets up the security providers, and the first record its methods.
-      json.writeValue(Writer.nullWriter(), new Sample(UUID.randomUUID()).toString());
+      json.writeValue(Writer.nullWriter(), new Sample(UUID.randomUUID()).hashCode());
       String classes = System.getProperty(CLASSES);
       if (classes != null && Runtime.getRuntime().availableProcessors() > CORES_IN_USE) {
         loadAhead(Path.of(classes));

@@ -18,6 +18,7 @@ final class Rehearsal {
   private Rehearsal() {}
 
   public static void main(String[] args) throws IOException {
+    Preload.begin();
     Path folder = Files.createTempDirectory("freshet-rehearsal");
     try {
       rehearse(Samples.in(folder));

@@ -57,12 +57,14 @@ public final class StartupFiles {
     }
     String classes = cache.resolve("classes.txt").toString();
     String archive = "-XX:SharedArchiveFile=" + cache.resolve("classes.jsa");
-    if (java(options, "-XX:DumpLoadedClassList=" + classes, Rehearsal.class.getName())) {
+    String preload = "-D" + Preload.PROPERTY + "=true";
+    if (java(options, preload, "-XX:DumpLoadedClassList=" + classes, Rehearsal.class.getName())) {
+      sparePicocli(Path.of(classes));
       if (java(options, "-Xshare:dump", "-XX:SharedClassListFile=" + classes, archive)) {
         options.add(archive);
         options.add("-D" + Preload.CLASSES + "=" + listForPreload(Path.of(classes)));
       }
-      options.add("-D" + Preload.PROPERTY + "=true");
+      options.add(preload);
     } else {
       // Perhaps programs may not run from this folder. Then the driver unpacks as it always does.
       options.set(1, jars().stream().map(Path::toString).collect(joining(File.pathSeparator)));
@@ -70,6 +72,18 @@ public final class StartupFiles {
     Path draft = cache.resolve("options.tmp");
     Files.write(draft, options.stream().map(StartupFiles::quoted).toList());
     Files.move(draft, cache.resolve("options"), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /**
+   * Picocli's classes are of Java 5. The archive leaves such a class out once a lambda has linked
+   * it, and each start would then search the jars for it.
+   */
+  private static void sparePicocli(Path loaded) throws IOException {
+    Files.write(
+        loaded,
+        Files.readAllLines(loaded).stream()
+            .filter(line -> !(line.startsWith("@lambda-proxy") && line.contains("picocli/")))
+            .toList());
   }
 
   /** The classes that a run loads once the engine has started, and that have a name to ask for. */
