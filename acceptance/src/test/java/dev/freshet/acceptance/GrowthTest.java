@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.freshet.Freshet;
 import dev.freshet.Lookup;
 import dev.freshet.Pipeline;
+import dev.freshet.Refresh;
 import dev.freshet.Source;
 import dev.freshet.Target;
 import dev.freshet.bench.workload.TpchLake;
@@ -67,6 +68,33 @@ class GrowthTest {
     }
 
     assertThat(TestTable.at(folder.resolve("target")).rows()).isEqualTo(source.rows());
+  }
+
+  @Test
+  @Tag("slow")
+  void morePartitionsThanOneCopyTakesGetOneFileEach() {
+    TestTable source =
+        TestTable.define(folder.resolve("source"), "id int, k varchar, v int")
+            .changeFeed(true)
+            .create()
+            .append("select range, nullif(range, 0), 0 from range(5000)");
+    TestTable parted = TestTable.at(folder.resolve("parted"));
+    Target target =
+        Target.delta(parted.location())
+            .partitionBy("k")
+            .property("delta.enableChangeDataFeed", "true");
+    Pipeline copy = pipeline(source).target(target).refresh(Refresh.INCREMENTAL).build();
+
+    try (Freshet freshet = Freshet.open()) {
+      freshet.run(copy);
+      assertThat(parted.files()).hasSize(5000);
+      source.update("v = 1", "true");
+      freshet.run(copy);
+    }
+
+    assertThat(parted.rows()).isEqualTo(source.rows());
+    assertThat(parted.changes(parted.version())).isEqualTo(source.changes(source.version()));
+    assertThat(parted.path().resolve("_freshet/staging")).isEmptyDirectory();
   }
 
   @Test

@@ -32,6 +32,10 @@ public final class Tapping {
     return listen(TappedSpan::new, TappedSpan::add);
   }
 
+  public DistinctLimit newLimit(int most) {
+    return listen(id -> new DistinctLimit(id, most), DistinctLimit::add);
+  }
+
   /** Keeps the span that the making of a table took of a time column, in microseconds. */
   public void keepSpan(String table, String column, TappedSpan span) {
     span.of(session.count(table)).ifPresent(micros -> spans.put(List.of(table, column), micros));

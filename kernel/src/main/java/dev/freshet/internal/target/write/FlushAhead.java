@@ -6,6 +6,7 @@ import dev.freshet.internal.storage.LocalStorage;
 import dev.freshet.internal.storage.Pending;
 import dev.freshet.internal.table.Problems;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.concurrent.CountDownLatch;
@@ -16,6 +17,9 @@ import java.util.function.Supplier;
  */
 final class FlushAhead {
   private static final long PAUSE_MILLIS = 100;
+
+  /** A smaller file gains nothing, and there may be thousands. */
+  private static final long LEAST_BYTES = 1 << 20;
 
   private FlushAhead() {}
 
@@ -48,7 +52,9 @@ final class FlushAhead {
 
   private static void flush(Path file) throws IOException {
     try {
-      LocalStorage.flush(file);
+      if (Files.size(file) >= LEAST_BYTES) {
+        LocalStorage.flush(file);
+      }
     } catch (NoSuchFileException e) {
       // DuckDB has renamed it, or removed it after a failure.
     }

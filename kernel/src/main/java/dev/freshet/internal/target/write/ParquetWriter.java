@@ -184,10 +184,7 @@ public final class ParquetWriter {
   private List<DataFile> write(List<Batch> batches, Function<Column, String> value, Amount amount) {
     try (Staging staging = made.newStaging()) {
       Supplier<List<List<Row>>> writing =
-          () ->
-              batches.stream()
-                  .map(batch -> session.rows(copy(batch, value, staging, amount)))
-                  .toList();
+          () -> batches.stream().map(batch -> write(batch, value, staging, amount)).toList();
       List<List<Row>> written =
           made.isRemote() || amount == Amount.FEW
               ? writing.get()
@@ -211,8 +208,24 @@ public final class ParquetWriter {
         .toList();
   }
 
-  private String copy(Batch batch, Function<Column, String> value, Staging staging, Amount amount) {
-    boolean splits = batch.partition() == null && !partitions.isEmpty();
+  private List<Row> write(
+      Batch batch, Function<Column, String> value, Staging staging, Amount amount) {
+    String query = select(batch, value);
+    Function<String, List<Row>> copy = rows -> session.rows(copy(rows, batch, staging, amount));
+    return splits(batch)
+        ? PartitionGroups.write(session, query, partitionNames(), amount, copy)
+        : copy.apply(query);
+  }
+
+  private boolean splits(Batch batch) {
+    return batch.partition() == null && !partitions.isEmpty();
+  }
+
+  private String partitionNames() {
+    return IntStream.range(0, partitions.size()).mapToObj(i -> "_fr_p" + i).collect(joining(", "));
+  }
+
+  private String select(Batch batch, Function<Column, String> value) {
     List<String> selected = new ArrayList<>();
     stored.forEach(
         field ->
@@ -220,6 +233,15 @@ public final class ParquetWriter {
                 Conversion.toPhysical(value.apply(field.column()), field)
                     + " as "
                     + Sql.name(field.physicalName())));
+    if (splits(batch)) {
+      List<String> expressions = partitionExpressions(value);
+      IntStream.range(0, partitions.size())
+          .forEach(i -> selected.add(expressions.get(i) + " as _fr_p" + i));
+    }
+    return "select " + String.join(", ", selected) + " from " + batch.rows();
+  }
+
+  private String copy(String query, Batch batch, Staging staging, Amount amount) {
     List<String> options =
         new ArrayList<>(
             List.of(
@@ -233,18 +255,10 @@ public final class ParquetWriter {
                 // values, for no gain. For few rows, even a small one costs more than it saves.
                 "dictionary_size_limit " + (amount == Amount.FEW ? 0 : 2000),
                 "write_bloom_filter false"));
-    if (splits) {
-      List<String> expressions = partitionExpressions(value);
-      IntStream.range(0, partitions.size())
-          .forEach(i -> selected.add(expressions.get(i) + " as _fr_p" + i));
+    if (splits(batch)) {
       // A value may be too long for a folder's name.
       options.add("hive_file_pattern false");
-      options.add(
-          "partition_by ("
-              + IntStream.range(0, partitions.size())
-                  .mapToObj(i -> "_fr_p" + i)
-                  .collect(joining(", "))
-              + ")");
+      options.add("partition_by (" + partitionNames() + ")");
     }
     List<SchemaField> variants =
         stored.stream().filter(field -> field.type() == ColumnType.Primitive.VARIANT).toList();
@@ -261,7 +275,7 @@ public final class ParquetWriter {
     if (schema.fields().get(0).id() != 0) {
       options.add("field_ids {" + fieldIds(stored) + "}");
     }
-    boolean isOneFile = !splits && amount != Amount.UNBOUNDED;
+    boolean isOneFile = !splits(batch) && amount != Amount.UNBOUNDED;
     options.add(
         isOneFile
             ? "use_tmp_file false"
@@ -270,12 +284,8 @@ public final class ParquetWriter {
       options.add("preserve_order false");
     }
     String name = isOneFile ? "/" + staging.prefix() + session.newName() + ".parquet" : "";
-    return "copy (select %s from %s) to %s (%s)"
-        .formatted(
-            String.join(", ", selected),
-            batch.rows(),
-            Sql.text(staging.folder() + name),
-            String.join(", ", options));
+    return "copy (%s) to %s (%s)"
+        .formatted(query, Sql.text(staging.folder() + name), String.join(", ", options));
   }
 
   private DataFile publish(Row written, @Nullable Map<String, String> partition) {
