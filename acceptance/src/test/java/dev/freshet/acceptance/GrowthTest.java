@@ -13,6 +13,7 @@ import dev.freshet.bench.workload.TpchQueries;
 import dev.freshet.fixtures.TestTable;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -95,6 +96,28 @@ class GrowthTest {
     assertThat(parted.rows()).isEqualTo(source.rows());
     assertThat(parted.changes(parted.version())).isEqualTo(source.changes(source.version()));
     assertThat(parted.path().resolve("_freshet/staging")).isEmptyDirectory();
+  }
+
+  @Test
+  @Tag("slow")
+  void thousandsOfFilesAreLoadedInTheirOrder() {
+    TestTable source =
+        TestTable.create(folder.resolve("source"), "id int")
+            .commit(
+                commit ->
+                    IntStream.range(0, 2100).forEach(id -> commit.append("values (" + id + ")")));
+    TestTable target = TestTable.at(folder.resolve("target"));
+
+    try (Freshet freshet = Freshet.open()) {
+      freshet.run(pipeline(source).build());
+    }
+
+    assertThat(target.files()).hasSize(1);
+    assertThat(
+            target.query(
+                "select count(*) from read_parquet('%s') where id = file_row_number"
+                    .formatted(target.files().get(0))))
+        .containsExactly("2100");
   }
 
   @Test

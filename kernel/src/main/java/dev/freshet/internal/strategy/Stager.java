@@ -2,6 +2,7 @@ package dev.freshet.internal.strategy;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.input.Advance;
 import dev.freshet.internal.input.InputRows;
 import dev.freshet.internal.input.Inputs;
@@ -37,6 +38,7 @@ import java.util.stream.Stream;
  */
 public final class Stager {
   private static final long MOST_ROWS_PER_FILE = 2_000_000;
+  private static final int MOST_FILES_COPIED_STRAIGHT = 2000;
 
   private final Scans scans;
   private final Program program;
@@ -156,7 +158,20 @@ public final class Stager {
             rows -> addOutputOf(input, source, refresher.over(input, rows)));
   }
 
+  /**
+   * A COPY that keeps its order holds a block for each file and column that it has read, however
+   * few their rows. A table keeps that order too, so the rows of thousands of files go through one.
+   */
   private List<DataFile> addOutputOf(String input, InputRows.InFiles source, String output) {
+    if (source.files().files().size() <= MOST_FILES_COPIED_STRAIGHT) {
+      return add(input, source, output);
+    }
+    Session session = scans.session();
+    return session.withoutLeftovers(
+        () -> add(input, source, session.materialize("from " + output)));
+  }
+
+  private List<DataFile> add(String input, InputRows.InFiles source, String output) {
     return SharedPartition.of(program, destination.definition().schema(), source.files())
         .filter(any -> input.equals(Inputs.SOURCE))
         .map(partition -> writer.addTo(partition, output))
