@@ -6,17 +6,18 @@ import dev.freshet.Pipeline;
 import dev.freshet.RunReport;
 import dev.freshet.Source;
 import dev.freshet.Target;
+import dev.freshet.bench.files.Timings;
 import dev.freshet.bench.files.Trees;
 import dev.freshet.fixtures.TestTable;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.BiFunction;
+import java.util.function.ToDoubleBiFunction;
 
 /** The command behind {@code bench/run growth}: jobs of an awkward shape, at two sizes. */
 public final class Growth {
+  private static final int TURNS = 3;
   private static final int SMALL_RUNS = 41;
 
   private final Freshet freshet;
@@ -36,28 +37,37 @@ public final class Growth {
     }
   }
 
-  private static void compare(String what, int size, BiFunction<Path, Integer, Duration> job) {
-    List<Double> millis = new ArrayList<>();
-    Path folder = Trees.temporary("freshet-growth-");
-    try {
-      // The first round warms up.
-      for (int next : List.of(size, size, 10 * size)) {
-        millis.add(job.apply(folder.resolve("round-" + millis.size()), next).toNanos() / 1e6);
-      }
-    } finally {
-      Trees.delete(folder);
+  private static void compare(String what, int size, ToDoubleBiFunction<Path, Integer> job) {
+    // The first round warms up.
+    timed(job, size);
+    List<Double> small = new ArrayList<>();
+    List<Double> large = new ArrayList<>();
+    for (int turn = 0; turn < TURNS; turn++) {
+      small.add(timed(job, size));
+      large.add(timed(job, 10 * size));
     }
+    double smallMillis = Timings.median(small);
+    double largeMillis = Timings.median(large);
     System.out.printf(
         Locale.ROOT,
         "%s: %,d take %,.0f ms, ten times as many %,.0f ms; ratio %.1f%n",
         what,
         size,
-        millis.get(1),
-        millis.get(2),
-        millis.get(2) / millis.get(1));
+        smallMillis,
+        largeMillis,
+        largeMillis / smallMillis);
   }
 
-  private Duration asofJoin(Path folder, int rows) {
+  private static double timed(ToDoubleBiFunction<Path, Integer> job, int size) {
+    Path folder = Trees.temporary("freshet-growth-");
+    try {
+      return job.applyAsDouble(folder, size);
+    } finally {
+      Trees.delete(folder);
+    }
+  }
+
+  private double asofJoin(Path folder, int rows) {
     TestTable trades =
         table(folder, "id bigint, k int, t bigint", "range, range % 100, 2 * range", rows);
     TestTable prices =
@@ -71,18 +81,18 @@ public final class Growth {
     return run(join, rows);
   }
 
-  private Duration partitionsWritten(Path folder, int partitions) {
+  private double partitionsWritten(Path folder, int partitions) {
     TestTable source = table(folder, "id bigint, k int", "range, range // 10", 10 * partitions);
     return run(copy("p", source, target(folder).partitionBy("k")).build(), 10L * partitions);
   }
 
-  private Duration partitionsRead(Path folder, int partitions) {
+  private double partitionsRead(Path folder, int partitions) {
     partitionsWritten(folder, partitions);
     TestTable written = TestTable.at(folder.resolve("target"));
     return run(copy("p", written, target(folder.resolve("next"))).build(), 10L * partitions);
   }
 
-  private Duration correctedEvents(Path folder, int events) {
+  private double correctedEvents(Path folder, int events) {
     TestTable source =
         table(folder, "id int, seq bigint, v varchar", "1, range, 'a' || range", events);
     Pipeline latest = copy("p", source, target(folder)).option("sequence_by", "seq").build();
@@ -91,7 +101,7 @@ public final class Growth {
     return run(latest, 1);
   }
 
-  private Duration slices(Path folder, int slices) {
+  private double slices(Path folder, int slices) {
     TestTable source = table(folder, "id bigint, k int", "range, range", slices);
     List<Pipeline> owners = new ArrayList<>();
     for (int k = 0; k < slices; k++) {
@@ -100,20 +110,21 @@ public final class Growth {
           copy("p" + k, source, slice).sql("from source where k = " + k).key("k", "id").build());
       run(owners.get(k), 1);
     }
-    List<Duration> times = new ArrayList<>();
+    List<Double> times = new ArrayList<>();
     for (int run = 1; run <= SMALL_RUNS; run++) {
       source.append("values (%d, 0)".formatted(-run));
       times.add(run(owners.get(0), 1));
     }
-    return times.stream().sorted().toList().get(SMALL_RUNS / 2);
+    return Timings.median(times);
   }
 
-  private Duration run(Pipeline pipeline, long rows) {
+  /** Gives the milliseconds that the run took. */
+  private double run(Pipeline pipeline, long rows) {
     RunReport report = freshet.run(pipeline);
     if (report.rowsInserted() + report.rowsUpdated() != rows) {
       throw new IllegalStateException("expected " + rows + " rows, but: " + report);
     }
-    return report.elapsed();
+    return report.elapsed().toNanos() / 1e6;
   }
 
   private static TestTable table(Path folder, String columns, String values, int rows) {
