@@ -75,14 +75,14 @@ public final class StartupFiles {
   }
 
   /**
-   * Picocli's classes are of Java 5. The archive leaves such a class out once a lambda has linked
-   * it, and each start would then search the jars for it.
+   * Picocli's classes are of Java 5. The archive leaves such a class out once one of the list's
+   * directives has linked it, and each start would then search the jars for it.
    */
   private static void sparePicocli(Path loaded) throws IOException {
     Files.write(
         loaded,
         Files.readAllLines(loaded).stream()
-            .filter(line -> !(line.startsWith("@lambda-proxy") && line.contains("picocli/")))
+            .filter(line -> !(line.startsWith("@") && line.contains("picocli/")))
             .toList());
   }
 
