@@ -120,6 +120,32 @@ class UpsertTest extends SourceAndTarget {
     assertThat(target.rows()).hasSize(3);
   }
 
+  @ParameterizedTest(name = "{0} rows")
+  @ValueSource(ints = {20_000, 120_000})
+  void largePartitionsAreSearchedApartForKeysThatTheyShare(int changed) {
+    defineSource("id int, p varchar, v int")
+        .deletionVectors(true)
+        .create(
+            commit ->
+                commit.append(
+                    "select range // 3, ['it''s', null, 'b'][range % 3 + 1], 0 from range(1500000)"));
+    Pipeline.Builder pipeline =
+        copy().key("p", "id").target(target().partitionBy("p")).refresh(Refresh.INCREMENTAL);
+    run(pipeline);
+    String some = "id * 7919::bigint % 500000 < " + changed / 2;
+    source.commit(
+        commit ->
+            commit
+                .update("v = 1", "p is distinct from 'b' and " + some)
+                .delete("p = 'b' and id = 3")
+                .append("(3, 'new', 2), (-1, null, 2)"));
+
+    assertThat(counts(run(pipeline))).isEqualTo("+2 ~" + changed + " -1");
+    String sums = "select p, v, count(*), sum(id) from {table} group by all order by all";
+    assertThat(TestSql.rows(sums.replace("{table}", target.relation())))
+        .isEqualTo(TestSql.rows(sums.replace("{table}", source.relation())));
+  }
+
   @Test
   void thousandsOfRowsKeepTheirDictionary() {
     createSource("(-1, 'a')");
@@ -201,7 +227,7 @@ class UpsertTest extends SourceAndTarget {
     long before = StorageHook.statements(freshet);
 
     assertThat(counts(run(pipeline))).isEqualTo("+0 ~2 -0");
-    assertThat(StorageHook.statements(freshet) - before).isEqualTo(STATEMENTS + (hasFeed ? 1 : 0));
+    assertThat(StorageHook.statements(freshet) - before).isEqualTo(STATEMENTS + (hasFeed ? 2 : 0));
     assertThat(freshet.verify(pipeline.build()).matches()).isTrue();
   }
 

@@ -7,10 +7,14 @@ import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Properties;
+import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -18,12 +22,14 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** One in-memory DuckDB, shared by all sessions so that they share its limits and caches. */
 public final class Database implements AutoCloseable {
   private static final long WATCH_MILLIS = 100;
+
+  /** One for a run, and one each for the {@link SideWork} on its data and change files. */
+  private static final int SPARES = 3;
 
   private final Settings settings;
   private final Workspace workspace;
@@ -36,7 +42,8 @@ public final class Database implements AutoCloseable {
   private final AtomicLong sharedNames = new AtomicLong();
   private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
   private final ScheduledExecutorService watcher;
-  private @Nullable DuckDBConnection spare;
+  private final Deque<DuckDBConnection> spares = new ArrayDeque<>();
+  private final Queue<String> unwanted = new ConcurrentLinkedQueue<>();
 
   @SuppressWarnings("FutureReturnValueIgnored") // The watch ends with the executor.
   public Database(Settings settings) {
@@ -114,12 +121,18 @@ public final class Database implements AutoCloseable {
     }
   }
 
+  /** The same within a moment, so that a small run need not wait for the statement. */
+  void dropSharedSoon(String table) {
+    unwanted.add(table);
+  }
+
   /** Opens a connection with its own temporary tables, for one thread at a time. */
   public synchronized Session open() {
     try {
       Session session =
           new Session(
-              takeConnection(),
+              this,
+              spares.isEmpty() ? connect() : spares.pop(),
               workers,
               masks,
               longs,
@@ -147,22 +160,21 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  private synchronized DuckDBConnection takeConnection() throws SQLException {
-    DuckDBConnection connection = spare;
-    spare = null;
-    if (connection == null) {
-      connection = root.duplicate();
-      try (Statement statement = connection.createStatement()) {
-        statement.execute(
-            "set tracked_metrics = ['io.total_bytes_read']; set profiling_coverage = 'ALL'; set enable_profiling = 'no_output'");
-      }
+  private DuckDBConnection connect() throws SQLException {
+    DuckDBConnection connection = root.duplicate();
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(
+          "set tracked_metrics = ['io.total_bytes_read']; set profiling_coverage = 'ALL'; set enable_profiling = 'no_output'");
     }
     return connection;
   }
 
   private void watch() {
     sessions.forEach(Session::watch);
-    if (sessions.isEmpty()) {
+    for (String table = unwanted.poll(); table != null; table = unwanted.poll()) {
+      dropShared(table);
+    }
+    for (int tries = 0; tries < SPARES && sessions.isEmpty(); tries++) {
       prepareSpare();
     }
   }
@@ -170,17 +182,17 @@ public final class Database implements AutoCloseable {
   /** To set up a connection would take a twentieth of a small run. */
   private synchronized void prepareSpare() {
     try {
-      spare = takeConnection();
+      if (spares.size() < SPARES) {
+        spares.push(connect());
+      }
     } catch (SQLException e) {
       LoggerFactory.getLogger(Database.class).debug("The next session will meet this again", e);
     }
   }
 
   private synchronized void closeConnections() throws SQLException {
-    DuckDBConnection unused = spare;
-    spare = null;
-    if (unused != null) {
-      unused.close();
+    while (!spares.isEmpty()) {
+      spares.pop().close();
     }
     root.close();
   }

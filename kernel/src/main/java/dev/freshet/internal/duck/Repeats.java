@@ -2,6 +2,7 @@ package dev.freshet.internal.duck;
 
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.duckdb.DuckDBReadableVector;
 
@@ -14,6 +15,7 @@ public final class Repeats {
   public static final long MOST = Math.min(4 << 20, Runtime.getRuntime().maxMemory() / 128);
 
   private static final int BUCKETS = 64;
+  private static final long MOST_ON_ONE_THREAD = 200_000;
   private static final long FREE = -1;
 
   private final long id;
@@ -40,14 +42,18 @@ public final class Repeats {
    * not one for each row. It can be asked once.
    */
   public synchronized Optional<long[]> among(long rows) {
-    LongStream.Builder again = LongStream.builder();
-    boolean isKnown = noted == rows && noted <= MOST;
-    for (int bucket = 0; isKnown && bucket < BUCKETS; bucket++) {
-      findIn(buckets[bucket], sizes[bucket], again);
-    }
+    IntStream all = IntStream.range(0, BUCKETS);
+    Optional<long[]> again =
+        noted == rows && noted <= MOST
+            ? Optional.of(
+                (noted > MOST_ON_ONE_THREAD ? all.parallel() : all)
+                    .mapToObj(bucket -> findIn(buckets[bucket], sizes[bucket]))
+                    .flatMapToLong(LongStream.Builder::build)
+                    .toArray())
+            : Optional.empty();
     Arrays.fill(buckets, new long[0]);
     noted = Long.MAX_VALUE / 2;
-    return isKnown ? Optional.of(again.build().toArray()) : Optional.empty();
+    return again;
   }
 
   synchronized void add(DuckDBReadableVector hashes, long count) {
@@ -63,7 +69,8 @@ public final class Repeats {
   }
 
   /** One bucket's table stays in the processor's cache. */
-  private static void findIn(long[] hashes, int size, LongStream.Builder again) {
+  private static LongStream.Builder findIn(long[] hashes, int size) {
+    LongStream.Builder again = LongStream.builder();
     long[] table = new long[4 * Integer.highestOneBit(size)];
     Arrays.fill(table, FREE);
     for (int at = 0; at < size; at++) {
@@ -77,5 +84,6 @@ public final class Repeats {
       }
       table[slot] = hash;
     }
+    return again;
   }
 }

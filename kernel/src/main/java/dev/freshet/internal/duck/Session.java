@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +35,10 @@ public final class Session implements AutoCloseable {
   private static final long MOST_ROWS_UNSTREAMED = 10_000;
   private static final long MOST_BYTES_OF_A_SMALL_ONE = 2 << 20;
 
+  /** With less, two large statements at once might not fit where each alone does. */
+  private static final long LEAST_BYTES_OF_A_THREAD_SIDE_BY_SIDE = 256 << 20;
+
+  private final Database database;
   private final DuckDBConnection connection;
   private final RowMasks masks;
   private final LongRows longs;
@@ -43,10 +48,13 @@ public final class Session implements AutoCloseable {
   private final Map<String, OptionalLong> counts = new HashMap<>();
   private final Map<Object, String> waiting = new HashMap<>();
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
+  private final Set<String> shared = new HashSet<>();
+  private boolean shares;
   private int names;
   private long bytesLeftSmall;
 
   Session(
+      Database database,
       DuckDBConnection connection,
       Workers workers,
       RowMasks masks,
@@ -54,6 +62,7 @@ public final class Session implements AutoCloseable {
       Taps taps,
       LongAdder counter,
       String scratch) {
+    this.database = database;
     this.connection = connection;
     this.masks = masks;
     this.longs = longs;
@@ -74,7 +83,8 @@ public final class Session implements AutoCloseable {
     bytesLeftSmall -= Math.max(bytes, rows * Long.BYTES);
   }
 
-  boolean isSmall() {
+  /** Whether it has met so few rows that planning takes longer than the work. */
+  public boolean isSmall() {
     return bytesLeftSmall > 0;
   }
 
@@ -133,12 +143,46 @@ public final class Session implements AutoCloseable {
 
   /** Runs the query into a temporary table, and returns the table's name. */
   public String materialize(String query) {
-    String table = newName();
-    String sql = "create temp table " + table + " as " + query;
-    long rows = statements.update(sql);
+    String table = shares ? database.newSharedName() : newName();
+    long rows =
+        statements.update(
+            (shares ? "create table " : "create temp table ") + table + " as " + query);
+    if (shares) {
+      shared.add(table);
+    }
     expect(rows, 0);
     counts.put(table, rows < 0 ? OptionalLong.empty() : OptionalLong.of(rows));
     return table;
+  }
+
+  /** Does work whose tables {@link #beside} can read, if there is room to work side by side. */
+  public <T> T sharing(Supplier<T> work) {
+    Settings settings = database.settings();
+    shares =
+        settings.threads() > 1
+            && (isSmall()
+                || settings.memoryBytes() / settings.threads()
+                    >= LEAST_BYTES_OF_A_THREAD_SIDE_BY_SIDE);
+    try {
+      return work.get();
+    } finally {
+      shares = false;
+    }
+  }
+
+  public boolean isShared(String relation) {
+    return shared.contains(relation);
+  }
+
+  /** Starts work on another session. Close it before this one. */
+  public <T> SideWork<T> beside(Function<Session, T> work) {
+    long leftSmall = bytesLeftSmall;
+    return new SideWork<>(
+        database::open,
+        side -> {
+          side.bytesLeftSmall = leftSmall;
+          return work.apply(side);
+        });
   }
 
   /** Materializes a query for a later {@link #take}, unless a table already waits under the key. */
@@ -160,6 +204,7 @@ public final class Session implements AutoCloseable {
   public void drop(String table) {
     if (counts.remove(table) != null) {
       execute("drop table " + table);
+      shared.remove(table);
     }
   }
 
@@ -263,6 +308,8 @@ public final class Session implements AutoCloseable {
     } catch (SQLException e) {
       LOG.warn("Could not close a DuckDB connection", e);
     }
+    shared.forEach(isSmall() ? database::dropSharedSoon : database::dropShared);
+    shared.clear();
     while (!cleanups.isEmpty()) {
       cleanups.pop().run();
     }

@@ -100,8 +100,19 @@ record Loading(
     Optional<Quarantine.Sorted> sorted = checking.sort(output, planner, destination);
     OutputChange change = sorted.map(Quarantine.Sorted::passed).orElse(output);
     journal().begin("plan");
-    Planner.Planned plan = planner.plan(change, true);
-    StagedFiles files = write(plan, made, writes);
+    Stager stager = stager(made);
+    Planner.Planned plan;
+    StagedFiles files;
+    try {
+      plan = planner.plan(change, true, writes ? stager::writeEarly : upsert -> {});
+      journal().begin("write");
+      files =
+          writes
+              ? stager.stage(plan, Stager.amountOf(step.sourceRows()), journal())
+              : stager.count(plan);
+    } finally {
+      stager.endEarlyWrite();
+    }
     requireRetracted(choice, change, files);
     return new Staged(this, complete(files, made, writes), Optional.of(plan), sorted);
   }
@@ -178,13 +189,6 @@ record Loading(
             step.advance(),
             Stager.amountOf(step.sourceRows()),
             () -> stages.beginNotes(bound, step, target));
-  }
-
-  private StagedFiles write(Planner.Planned plan, NewFiles made, boolean writes) {
-    journal().begin("write");
-    return writes
-        ? stager(made).stage(plan, Stager.amountOf(step.sourceRows()), journal())
-        : stager(made).count(plan);
   }
 
   /** A row that should go and is not there shows that the changes do not lead from the target. */

@@ -18,8 +18,14 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
-/** The engine's side of {@link Load}. */
+/**
+ * The engine's side of {@link Load}.
+ *
+ * @param onUpsert hears of an upsert before its search
+ */
 record PlannedLoad(
     Session session,
     Program program,
@@ -27,7 +33,8 @@ record PlannedLoad(
     boolean isRebuild,
     boolean acceptsChange,
     StoredRows target,
-    Map<String, StoredRows> states)
+    Map<String, StoredRows> states,
+    Consumer<Upsert> onUpsert)
     implements Load {
   @Override
   public Kind kind() {
@@ -92,7 +99,19 @@ record PlannedLoad(
         || !program.request().output().containsAll(unit)) {
       return Optional.empty();
     }
-    return target.upsert(new Upsert(session, given.unstamped(), deleteWhen, mayOnlyRemove));
+    String rows = given.unstamped();
+    Upsert upsert =
+        new Upsert(
+            session,
+            rows,
+            session.count(rows),
+            // Only the view's own output is shared.
+            session.isShared(rows) ? program.request().output() : List.of(),
+            deleteWhen,
+            mayOnlyRemove,
+            new CompletableFuture<>());
+    onUpsert.accept(upsert);
+    return target.upsert(upsert);
   }
 
   /** The strategy's plan, once its guards have passed. */

@@ -11,6 +11,7 @@ import dev.freshet.internal.target.locate.FileLocator;
 import dev.freshet.internal.target.locate.Hints;
 import dev.freshet.internal.target.locate.Locator;
 import dev.freshet.internal.target.locate.StoredRows;
+import dev.freshet.internal.target.locate.Upsert;
 import dev.freshet.internal.view.OutputChange;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Contract.Trait;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /** Has the strategy plan a load against the stored rows. Writes nothing. */
 public final class Planner {
@@ -69,12 +71,17 @@ public final class Planner {
    * @param isFirstShard whether to plan what only one of a run's shards may
    */
   public Planned plan(OutputChange given, boolean isFirstShard) {
+    return plan(given, isFirstShard, upsert -> {});
+  }
+
+  /** The same, with someone who hears of an upsert before its search. */
+  public Planned plan(OutputChange given, boolean isFirstShard, Consumer<Upsert> onUpsert) {
     if (given.kind() == Load.Kind.CHANGES && given.count().orElse(1) == 0) {
       return new Planned(given, Map.of(), Optional.empty());
     }
     String where = destination.where();
     OutputChange change = where == null ? given : narrowed(given, where);
-    PlannedLoad load = load(change);
+    PlannedLoad load = load(change, onUpsert);
     Plan plan = load.plan();
     Map<String, TableEdit> tables = new LinkedHashMap<>();
     tables.put(Destination.TARGET, new TableEdit(load.target(), plan.target()));
@@ -104,8 +111,12 @@ public final class Planner {
         target, Edit.none().removing("select _fr_row from " + target.scanScope(List.of())));
   }
 
-  /** The load for the strategy. Where rows are to be written anew, it sees none. */
   private PlannedLoad load(OutputChange change) {
+    return load(change, upsert -> {});
+  }
+
+  /** The load for the strategy. Where rows are to be written anew, it sees none. */
+  private PlannedLoad load(OutputChange change, Consumer<Upsert> onUpsert) {
     Map<String, StoredRows> states = new LinkedHashMap<>();
     for (String name : program.contract().states().keySet()) {
       states.put(name, stored(name, destination.table(name), change.scope(), Hints.NONE));
@@ -121,7 +132,8 @@ public final class Planner {
         destination.isRebuild(),
         destination.acceptsChange(),
         stored(Destination.TARGET, target, change.scope(), hints(change)),
-        states);
+        states,
+        onUpsert);
   }
 
   /** The units that have a row meeting a user's condition, among the given rows or the stored. */

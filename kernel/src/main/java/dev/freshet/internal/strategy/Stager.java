@@ -14,6 +14,7 @@ import dev.freshet.internal.target.Destination;
 import dev.freshet.internal.target.Edits;
 import dev.freshet.internal.target.StagedFiles;
 import dev.freshet.internal.target.locate.StoredRows;
+import dev.freshet.internal.target.locate.Upsert;
 import dev.freshet.internal.target.write.NewFiles;
 import dev.freshet.internal.target.write.ParquetWriter.Amount;
 import dev.freshet.internal.target.write.Remover;
@@ -30,7 +31,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Turns plans into files that wait for their commit. The target and every state take one path: the
@@ -80,13 +83,35 @@ public final class Stager {
         && destination.isEmpty();
   }
 
+  /** Begins to write the rows that an upsert brings, in case the plan comes to just that upsert. */
+  public void writeEarly(Upsert upsert) {
+    writer.writeEarly(upsert, amountOf(upsert.count()));
+  }
+
+  /** Stops an early write that {@link #stage} has not taken, and removes its files. */
+  public void endEarlyWrite() {
+    writer.endEarlyWrite();
+  }
+
   /** All that a plan comes to, for a process that does the whole of it. */
   public StagedFiles stage(Planner.Planned plan, Amount amount, Journal journal) {
-    Edits edits = write(plan, amount);
+    Map<String, StagedFiles> masked = new HashMap<>();
+    Edits edits =
+        write(
+            plan,
+            amount,
+            removals -> {
+              if (plan.cleared().isEmpty()) {
+                journal.begin("mask");
+                masked.put(Destination.TARGET, maskTarget(removals));
+                journal.begin("write");
+              }
+            });
     journal.begin("mask");
     StagedFiles staged = StagedFiles.of(edits, plan.change().rowsRead());
     for (Map.Entry<String, StagedEdit> table : edits.tables().entrySet()) {
-      staged = staged.plus(mask(table.getKey(), table.getValue()));
+      staged =
+          staged.plus(masked.computeIfAbsent(table.getKey(), name -> mask(name, table.getValue())));
     }
     return staged;
   }
@@ -109,6 +134,11 @@ public final class Stager {
    * @param amount how many rows there may be, where the plan does not say
    */
   public Edits write(Planner.Planned plan, Amount amount) {
+    return write(plan, amount, removals -> {});
+  }
+
+  private Edits write(
+      Planner.Planned plan, Amount amount, Consumer<Map<Integer, RoaringBitmap>> meanwhile) {
     OptionalLong count = plan.change().count();
     Amount size = count.isPresent() ? amountOf(count.getAsLong()) : amount;
     boolean isChange = plan.change().kind() == Load.Kind.CHANGES;
@@ -120,7 +150,7 @@ public final class Stager {
       tables.put(
           table.getKey(),
           table.getKey().equals(Destination.TARGET)
-              ? writer.write(stored, edit, size, isChange)
+              ? writer.write(stored, edit, size, isChange, meanwhile)
               : new StateWriter(scans, made).write(stored, edit, size));
     }
     if (plan.cleared().isPresent()) {
@@ -134,13 +164,16 @@ public final class Stager {
   /** Makes one table's removals. For a state, the result is all of its files. */
   public StagedFiles mask(String table, StagedEdit edit) {
     if (table.equals(Destination.TARGET)) {
-      return StagedFiles.ofFiles(
-          new Remover(scans, made)
-              .remove(destination.definition(), destination.target(), edit.removals()),
-          Map.of());
+      return maskTarget(edit.removals());
     }
     List<DataFile> files = new StateWriter(scans, made).finish(destination.table(table), edit);
     return StagedFiles.ofFiles(FileActions.NONE, Map.of(table, files));
+  }
+
+  private StagedFiles maskTarget(Map<Integer, RoaringBitmap> removals) {
+    return StagedFiles.ofFiles(
+        new Remover(scans, made).remove(destination.definition(), destination.target(), removals),
+        Map.of());
   }
 
   /** Writes output rows as they are. */

@@ -26,6 +26,11 @@ public record FileSet(String table, String id, Schema schema, List<DataFile> fil
     this(table, "", schema, files);
   }
 
+  /** Only the files at these places. */
+  public FileSet at(List<Integer> places) {
+    return with(places.stream().map(files()::get).toList());
+  }
+
   public FileSet with(List<DataFile> others) {
     return new FileSet(table, id, schema, others);
   }

@@ -27,6 +27,8 @@ public final class Values {
   private static final Pattern WALL_CLOCK =
       Pattern.compile("\\d{4}-\\d\\d-\\d\\d([ T]\\d\\d:\\d\\d(:\\d\\d(\\.\\d{1,9})?)?)?");
 
+  private static final Pattern OFFSET_IN_HOURS = Pattern.compile(":\\d\\d(?:\\.\\d+)?[+-]\\d\\d$");
+
   private Values() {}
 
   public static boolean isOrdered(ColumnType type) {
@@ -115,7 +117,7 @@ public final class Values {
     if (text.indexOf(':') < 0) {
       return Math.multiplyExact(LocalDate.parse(text).toEpochDay(), MICROS_PER_DAY);
     }
-    String iso = text.replace(' ', 'T').replaceFirst("(:\\d\\d(?:\\.\\d+)?[+-]\\d\\d)$", "$1:00");
+    String iso = OFFSET_IN_HOURS.matcher(text.replace(' ', 'T')).replaceFirst("$0:00");
     TemporalAccessor time = DateTimeFormatter.ISO_DATE_TIME.parse(iso);
     ZoneOffset offset =
         time.isSupported(ChronoField.OFFSET_SECONDS) ? ZoneOffset.from(time) : ZoneOffset.UTC;

@@ -200,7 +200,7 @@ public final class Refresher {
     }
     String signed = signed(step);
     long rowsRead = rowsRead(read) + step.rowsRead();
-    String net = sum(signed, List.of());
+    String net = session.sharing(() -> sum(signed, List.of()));
     return new OutputChange(
         Load.Kind.CHANGES,
         "(select *, " + stamp.columns() + " from " + net + ")",

@@ -30,6 +30,31 @@ class SessionTest {
   }
 
   @Test
+  void sideWorkReadsASharedTableWhichGoesWithItsSession() {
+    String table;
+    try (Session own = DATABASE.open()) {
+      own.startSmall();
+      table = own.sharing(() -> own.materialize("from range(5)"));
+      own.expect(1_000_000, 0);
+      try (SideWork<Long> work = own.beside(side -> side.count(table))) {
+        assertThat(work.get()).isEqualTo(5);
+      }
+    }
+    assertThatThrownBy(() -> SESSION.count(table)).hasMessageContaining("does not exist");
+  }
+
+  @Test
+  void sideWorkPassesItsFailureOnAndStopsWhenClosed() {
+    try (SideWork<List<Row>> work = SESSION.beside(side -> side.rows(FAILS_LATE))) {
+      assertThatThrownBy(work::get).hasMessageStartingWith("ROW_NOT_OWNED");
+    }
+    SideWork<Long> endless =
+        SESSION.beside(side -> side.number("select max(hash(range)) from range(1000000000000000)"));
+    endless.close();
+    assertThatThrownBy(endless::get).hasMessageStartingWith("INTERRUPTED");
+  }
+
+  @Test
   void masksRowsByFileAndPosition() {
     String masked =
         SESSION.masked(

@@ -1,5 +1,6 @@
 package dev.freshet.internal.table.scan;
 
+import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.SchemaField;
 import dev.freshet.spi.Column;
@@ -48,6 +49,17 @@ public final class Conversion {
         Schema.of(List.of(column)).fields().get(0),
         (leaf, type) ->
             type == ColumnType.Primitive.STRING ? "decode(encode(" + leaf + "))" : leaf);
+  }
+
+  /** SQL for the value that a partition column has in a file. */
+  public static String partitionValue(SchemaField field, DataFile file) {
+    String text = field.valueIn(file.partition());
+    if (text.isEmpty()) {
+      return "null::" + field.type().sql();
+    }
+    return field.type() == ColumnType.Primitive.BINARY
+        ? "encode(" + Sql.text(text) + ")"
+        : Sql.text(text) + "::" + field.type().sql();
   }
 
   /**

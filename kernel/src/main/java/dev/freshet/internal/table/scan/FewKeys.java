@@ -1,8 +1,11 @@
 package dev.freshet.internal.table.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.internal.duck.Row;
 import dev.freshet.internal.table.index.Sought.Print;
 import dev.freshet.spi.Column;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,19 +31,15 @@ public record FewKeys(Bounds bounds, String salt, List<Print> prints) {
     List<Bounds.Bound> bounds = Bounds.usable(Bounds.Bound.equal(bounded));
     List<String> selected = new ArrayList<>(Bounds.ends(bounds));
     int first = selected.size();
-    selected.add(Fingerprints.high("_fr_print"));
-    selected.add(Fingerprints.low("_fr_print"));
-    selected.add("(" + tag + ")::bigint");
     String salt = scans.index().knownSalt();
+    selected.add(Fingerprints.of(salt, key));
+    selected.add(tag);
     List<Row> found =
-        scans
-            .session()
-            .rows(
-                "select %s from (select *, %s as _fr_print from %s)"
-                    .formatted(String.join(", ", selected), Fingerprints.of(salt, key), rows));
+        scans.session().rows("select " + String.join(", ", selected) + " from " + rows);
     List<Print> prints = new ArrayList<>(found.size());
     for (Row row : found) {
-      prints.add(new Print(row.number(first), (int) row.number(first + 1), row.number(first + 2)));
+      prints.add(
+          Fingerprints.print((BigInteger) requireNonNull(row.get(first)), row.number(first + 1)));
     }
     return Optional.of(new FewKeys(Bounds.among(found, bounds), salt, prints));
   }

@@ -8,6 +8,7 @@ import dev.freshet.internal.table.index.Segment;
 import dev.freshet.internal.table.index.SegmentKey;
 import dev.freshet.internal.table.index.Sought;
 import dev.freshet.spi.Column;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import org.roaringbitmap.RoaringBitmap;
@@ -18,6 +19,8 @@ import org.roaringbitmap.RoaringBitmap;
  * @param owned the rows that count
  */
 record Fingerprints(Scans scans, FileSet table, List<Column> key, Scope owned, String salt) {
+  private static final int BELOW_HIGH = 65;
+
   /** A segment of the file at a place. */
   record Part(int file, SegmentKey key) {}
 
@@ -26,11 +29,16 @@ record Fingerprints(Scans scans, FileSet table, List<Column> key, Scope owned, S
   }
 
   static String high(String print) {
-    return "(" + print + " >> 65)::bigint";
+    return "(" + print + " >> " + BELOW_HIGH + ")::bigint";
   }
 
   static String low(String print) {
     return "(" + print + " & 4294967295)::bigint";
+  }
+
+  /** As {@link #high} and {@link #low}, which cost more to plan than this does for few keys. */
+  static Sought.Print print(BigInteger whole, long tag) {
+    return new Sought.Print(whole.shiftRight(BELOW_HIGH).longValue(), whole.intValue(), tag);
   }
 
   /**

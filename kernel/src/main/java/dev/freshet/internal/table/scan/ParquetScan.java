@@ -3,7 +3,6 @@ package dev.freshet.internal.table.scan;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.freshet.internal.duck.PathLiteral;
 import dev.freshet.internal.duck.Session;
-import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.Json;
 import dev.freshet.internal.table.Schema;
 import dev.freshet.internal.table.SchemaField;
@@ -46,7 +45,7 @@ record ParquetScan(
     for (SchemaField field : fields) {
       String value;
       if (field.isPartition()) {
-        value = byFile(piece -> partitionValue(field, piece.file()));
+        value = byFile(piece -> Conversion.partitionValue(field, piece.file()));
       } else {
         value =
             Conversion.toLogical(
@@ -120,16 +119,6 @@ record ParquetScan(
     return values.stream().distinct().count() == 1
         ? values.get(0)
         : "[" + String.join(", ", values) + "][" + FILE + " + 1]";
-  }
-
-  private static String partitionValue(SchemaField field, DataFile file) {
-    String text = field.valueIn(file.partition());
-    if (text.isEmpty()) {
-      return "null::" + field.type().sql();
-    }
-    return field.type() == Primitive.BINARY
-        ? "encode(" + Sql.text(text) + ")"
-        : Sql.text(text) + "::" + field.type().sql();
   }
 
   private String rowFilter(Session session) {

@@ -1,9 +1,6 @@
 package dev.freshet.internal.target.locate;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.freshet.internal.duck.Session;
-import dev.freshet.internal.duck.Sizes;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.index.FileHit;
@@ -51,17 +48,13 @@ public final class FileLocator implements Locator {
     FileSet table = stored.table();
     if (!scans.prunes()) {
       return Optional.of(
-          scan(
-              stored,
-              units,
-              session.count(units),
-              Bounds.ANY,
-              stored.candidates(Bounds.ANY),
-              unit));
+          new UnitScan(stored, units, session.count(units), Bounds.ANY)
+              .in(stored.candidates(Bounds.ANY), unit));
     }
     if (isTiny(stored)) {
       return Optional.of(
-          scan(stored, units, Long.MAX_VALUE, Bounds.ANY, stored.candidates(Bounds.ANY), unit));
+          new UnitScan(stored, units, Long.MAX_VALUE, Bounds.ANY)
+              .in(stored.candidates(Bounds.ANY), unit));
     }
     Bounds bounds = boundsOf(units, unit);
     List<Integer> unread = stored.candidates(bounds);
@@ -78,13 +71,14 @@ public final class FileLocator implements Locator {
       indexed(search, units).ifPresent(queries::add);
     }
     if (!unread.isEmpty()) {
-      queries.add(scan(stored, units, session.count(units), bounds, unread, unit));
+      queries.add(new UnitScan(stored, units, session.count(units), bounds).in(unread, unit));
     }
     return queries.stream().reduce((first, second) -> first + " union all " + second);
   }
 
   @Override
-  public Optional<Prints> prints(StoredRows stored, String rows, long count, String tag) {
+  public Optional<Prints> prints(
+      StoredRows stored, String rows, long count, String tag, Consumer<Bounds> bounded) {
     if (!scans.prunes()) {
       return Optional.empty();
     }
@@ -95,8 +89,9 @@ public final class FileLocator implements Locator {
             .filter(column -> !Scatter.isRandomText(stored.table(), column.name()))
             .toList();
     Optional<FewKeys> few = FewKeys.of(scans, rows, unit, telling, tag);
-    Narrowed first =
-        narrowed(stored, few.map(FewKeys::bounds).orElseGet(() -> boundsOf(rows, unit)));
+    Bounds known = few.map(FewKeys::bounds).orElseGet(() -> boundsOf(rows, unit));
+    bounded.accept(known);
+    Narrowed first = narrowed(stored, known);
     // What the index lacks may have to be read, which all bounds make cheaper.
     Narrowed files =
         first.areIndexed() || few.isEmpty() || telling.equals(unit)
@@ -113,7 +108,7 @@ public final class FileLocator implements Locator {
             : whereHinted(stored, units, bounds, files.candidates());
     List<Integer> unread = read.isPresent() ? List.of() : search.take(count);
     if (!unread.isEmpty()) {
-      read = Optional.of(scan(stored, units, count, bounds, unread, unit));
+      read = Optional.of(new UnitScan(stored, units, count, bounds).in(unread, unit));
     }
     List<Print> found = new ArrayList<>();
     FileHit hit =
@@ -138,7 +133,7 @@ public final class FileLocator implements Locator {
             search.adopt(file, given.stream().filter(print -> print.tag() > 0).toList());
           }
         };
-    return Optional.of(new Prints(given, isInOrder, found, new Additions(bounds, indexer)));
+    return Optional.of(new Prints(given, isInOrder, found, indexer));
   }
 
   @Override
@@ -163,11 +158,7 @@ public final class FileLocator implements Locator {
 
   /** A hit counts only if it is not masked, and each mask would else be fetched at its first. */
   private void guessMasks(FileSet table, List<Integer> places) {
-    scans.masks().fetch(table.table(), at(table, places).files());
-  }
-
-  private static FileSet at(FileSet table, List<Integer> places) {
-    return table.with(places.stream().map(table.files()::get).toList());
+    scans.masks().fetch(table.table(), table.at(places).files());
   }
 
   private Bounds boundsOf(String rows, List<Column> unit) {
@@ -211,7 +202,7 @@ public final class FileLocator implements Locator {
     FileSet table = stored.table();
     long wanted = session.count(units);
     return hints
-        .narrowest(session, at(table, candidates), wanted)
+        .narrowest(session, table.at(candidates), wanted)
         .map(
             hint -> {
               Bounds both = bounds.and(hint.bounds());
@@ -220,42 +211,9 @@ public final class FileLocator implements Locator {
                       .distinct()
                       .toList();
               return session.materialize(
-                  scan(stored, units, wanted, both, stored.candidates(both), read));
+                  new UnitScan(stored, units, wanted, both).in(stored.candidates(both), read));
             })
         .filter(found -> session.count(found) == wanted)
         .map(found -> "select * from " + found);
-  }
-
-  private String scan(
-      StoredRows stored,
-      String units,
-      long count,
-      Bounds bounds,
-      List<Integer> files,
-      List<Column> read) {
-    FileSet some = at(stored.table(), files);
-    String rows =
-        "(from %s where %s)"
-            .formatted(stored.scan(files, read, stored.owned()), bounds.condition(some, read));
-    boolean isLarger = some.liveRows().orElse(Long.MAX_VALUE) > count;
-    return Sql.of(
-            "select _fr_sought.*, _fr_stored._fr_row from {stored} _fr_stored join {units} _fr_sought on {same}")
-        .with("stored", isLarger ? Sizes.sized(rows, read.size() + 1, 10 * count) : rows)
-        .with("units", units)
-        .with(
-            "same",
-            stored.unit().stream()
-                .map(column -> same(column, bounds))
-                .collect(joining(" and ", "true and ", stored.unit().isEmpty() ? "true" : "")))
-        .build();
-  }
-
-  /** Plain equality lets DuckDB filter the scan by the sought values, and is much the faster. */
-  private static String same(Column column, Bounds bounds) {
-    return "_fr_stored."
-        + column.quoted()
-        + (bounds.excludesNull(column) ? " = " : " is not distinct from ")
-        + "_fr_sought."
-        + column.quoted();
   }
 }

@@ -23,18 +23,10 @@ public interface Locator {
    * @param stored one or more for each stored row of those units, with its {@link Stored#ROW} as
    *     the tag
    * @param isInOrder whether the given rows are a table's, and in its order
-   */
-  record Prints(List<Print> given, boolean isInOrder, List<Print> stored, Additions additions) {}
-
-  /**
-   * What a search has learnt about the rows that are to be added.
-   *
-   * @param bounds on their units
    * @param indexer takes a file of just the given rows with a positive tag, in their order
    */
-  record Additions(Bounds bounds, Consumer<DataFile> indexer) {
-    static final Additions UNKNOWN = new Additions(Bounds.ANY, file -> {});
-  }
+  record Prints(
+      List<Print> given, boolean isInOrder, List<Print> stored, Consumer<DataFile> indexer) {}
 
   /**
    * The same search on the heap, if this locator can do it.
@@ -42,8 +34,10 @@ public interface Locator {
    * @param rows a relation of so many rows that has the unit's columns, with a unit any number of
    *     times
    * @param tag SQL for a number, over one of them
+   * @param bounded hears bounds on their units, before the search itself
    */
-  default Optional<Prints> prints(StoredRows stored, String rows, long count, String tag) {
+  default Optional<Prints> prints(
+      StoredRows stored, String rows, long count, String tag, Consumer<Bounds> bounded) {
     return Optional.empty();
   }
 

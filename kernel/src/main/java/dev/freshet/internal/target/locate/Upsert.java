@@ -1,8 +1,9 @@
 package dev.freshet.internal.target.locate;
 
 import dev.freshet.internal.duck.Session;
-import dev.freshet.internal.duck.TappedRows;
+import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.index.Sought.Print;
+import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
@@ -10,6 +11,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.roaringbitmap.RoaringBitmap;
@@ -19,18 +22,35 @@ import org.roaringbitmap.RoaringBitmap;
  * and many in SQL. Either way the stored rows' positions come straight to Java.
  *
  * @param rows signed rows that are cheap to read again
+ * @param count how many they are
+ * @param typed columns that they surely have with just these types
+ * @param bounds on their units, as soon as the search knows them; cancelled if it ends before
  */
-public record Upsert(Session session, String rows, String deleteWhen, boolean mayOnlyRemove) {
+public record Upsert(
+    Session session,
+    String rows,
+    long count,
+    List<Column> typed,
+    String deleteWhen,
+    boolean mayOnlyRemove,
+    CompletableFuture<Bounds> bounds) {
   private static final long MOST_ROWS_ON_HEAP = 100_000;
+
+  // What a unit's rows do, as bits of a number below DEEDS.
+  private static final int LOSES = 1;
+  private static final int GAINS = 2;
+  private static final int UPDATES = 4;
+  private static final int DEEDS = 8;
 
   /**
    * What a search has found.
    *
    * @param updated how many units get a new row in place of a stored one
+   * @param indexer takes a file of just the rows that come, in their order
    * @param pairs the places of the rows whose unit has one of each sign, if they are known
    */
   public record Located(
-      long updated, Locator.Additions additions, Optional<Supplier<RoaringBitmap>> pairs) {}
+      long updated, Consumer<DataFile> indexer, Optional<Supplier<RoaringBitmap>> pairs) {}
 
   private record Unit(long high, int low) {
     // A record's own would be linked at run time, which a short process feels.
@@ -52,28 +72,13 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
     boolean updates;
   }
 
-  /** Of the rows of both signs. */
-  public long count() {
-    return session.count(rows);
-  }
-
   public boolean isLarge() {
     return count() > MOST_ROWS_ON_HEAP;
   }
 
   /** A query of the rows that come. */
-  String additions() {
+  public String additions() {
     return kept("_fr_count > 0");
-  }
-
-  /**
-   * The same, which computes some SQL of the value zero for each row of {@link #both}. Empty unless
-   * they are few.
-   */
-  public Optional<String> additionsComputing(Supplier<String> zero) {
-    return deletes() || count() > TappedRows.MOST
-        ? Optional.empty()
-        : Optional.of(kept("_fr_count + " + zero.get() + " > 0"));
   }
 
   /**
@@ -114,9 +119,15 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
    * @return empty if an upsert will not do
    */
   Optional<Located> locate(StoredRows stored, Locator locator, LongConsumer going) {
-    Optional<Locator.Prints> prints =
-        isLarge() ? Optional.empty() : locator.prints(stored, rows, count(), tag());
-    return prints.isPresent() ? onHeap(prints.get(), going) : inSql(stored, locator, going);
+    try {
+      Optional<Locator.Prints> prints =
+          isLarge()
+              ? Optional.empty()
+              : locator.prints(stored, rows, count, tag(), bounds::complete);
+      return prints.isPresent() ? onHeap(prints.get(), going) : inSql(stored, locator, going);
+    } finally {
+      bounds.cancel(false);
+    }
   }
 
   /** The row's count, or zero for one added copy that is left out. */
@@ -157,7 +168,7 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
     return Optional.of(
         new Located(
             updated,
-            prints.additions(),
+            prints.indexer(),
             Optional.of(pairs).filter(any -> prints.isInOrder() && !deletes())));
   }
 
@@ -177,32 +188,39 @@ public record Upsert(Session session, String rows, String deleteWhen, boolean ma
         session.materialize(
             Sql.of(
                     """
-        select {unit}, min(_fr_count) < 0 as _fr_loses,
-          sum(greatest(_fr_count, 0))::bigint as _fr_gains, max({tag}) > 0 as _fr_updates
+        select {unit}, bit_or((case when _fr_count < 0 then {loses} when {tag} > 0 then {both} else {gains} end)::tinyint) as _fr_does
         from {rows} group by {unit}""")
                 .with("unit", Sql.names(stored.unit()))
+                .with("loses", String.valueOf(LOSES))
+                .with("both", String.valueOf(GAINS | UPDATES))
+                .with("gains", String.valueOf(GAINS))
                 .with("tag", tag())
                 .with("rows", rows)
                 .build());
-    if (session.count(units + " where _fr_gains " + (mayOnlyRemove ? "> 1" : "<> 1")) > 0) {
+    // To sum the copies of each unit would take longer than to compare the totals.
+    long gaining = session.count(units + " where _fr_does & " + GAINS + " > 0");
+    long copies =
+        session.number("select coalesce(sum(greatest(_fr_count, 0)), 0)::bigint from " + rows);
+    if (copies > gaining || (!mayOnlyRemove && gaining < session.count(units))) {
       return Optional.empty();
     }
+    bounds.complete(Bounds.ANY);
     long[] staying = {0};
     long[] updated = {0};
     Optional<String> found = stored.isEmpty() ? Optional.empty() : locator.matches(stored, units);
     if (found.isPresent()) {
       // The driver hands values over one by one, so each row is packed into one.
       session.forEachLongs(
-          "select 4 * _fr_row + 2 * _fr_loses::int + _fr_updates::int from (" + found.get() + ")",
+          "select %s * _fr_row + _fr_does from (%s)".formatted(DEEDS, found.get()),
           row -> {
-            going.accept(row[0] >> 2);
-            staying[0] += (row[0] & 2) == 0 ? 1 : 0;
-            updated[0] += row[0] & 1;
+            going.accept(row[0] / DEEDS);
+            staying[0] += (row[0] & LOSES) == 0 ? 1 : 0;
+            updated[0] += (row[0] & UPDATES) == 0 ? 0 : 1;
           });
     }
     session.drop(units);
     return staying[0] > 0
         ? Optional.empty()
-        : Optional.of(new Located(updated[0], Locator.Additions.UNKNOWN, Optional.empty()));
+        : Optional.of(new Located(updated[0], file -> {}, Optional.empty()));
   }
 }

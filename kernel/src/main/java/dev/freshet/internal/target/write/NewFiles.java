@@ -130,6 +130,21 @@ public final class NewFiles {
     return List.copyOf(locations);
   }
 
+  /** For another thread's files, which join these only by {@link #takeOver}. */
+  NewFiles apart() {
+    NewFiles apart = new NewFiles(storage, table);
+    apart.overlaps = overlaps;
+    return apart;
+  }
+
+  void takeOver(NewFiles apart) {
+    adopt(apart.locations, apart.bytes);
+    underWay.putAll(apart.underWay);
+    staged |= apart.staged;
+    apart.locations.clear();
+    apart.underWay.clear();
+  }
+
   boolean isRemote() {
     return storage.isRemote(table);
   }

@@ -41,7 +41,7 @@ public final class ParquetWriter {
   private static final long ROW_GROUP_BYTES = 48L << 20;
 
   private static final int MOST_PARTITIONS_APART = 8;
-  private static final int FEW_ROWS = 2048;
+  static final int FEW_ROWS = 2048;
 
   /**
    * The rows of one COPY.
@@ -135,26 +135,41 @@ public final class ParquetWriter {
     return write(List.of(new Batch(rows, partition, true)), Column::quoted, Amount.BOUNDED);
   }
 
-  /** Writes what {@link RowChecks#fitted} would give, with one SELECT less to plan. */
-  List<DataFile> writeFitted(String rows, List<Column> given, Amount amount) {
+  /** Writes the values that {@link RowChecks#fitting} selects. */
+  List<DataFile> writeFitted(String rows, Function<Column, String> value, Amount amount) {
     Batch all = new Batch(rows + " " + RowChecks.GIVEN, null, true);
-    return write(List.of(all), RowChecks.fitting(given), amount);
+    return write(List.of(all), value, amount);
   }
 
   /** As {@link #writeFitted} and {@link #writeInto} in one, for at most so many rows. */
   List<DataFile> writeFittedInto(
-      Map<String, String> partition, String rows, List<Column> given, long most) {
+      Map<String, String> partition, String rows, Function<Column, String> value, long most) {
     Batch all = new Batch(rows + " " + RowChecks.GIVEN, partition, true);
-    return write(
-        List.of(all), RowChecks.fitting(given), most <= FEW_ROWS ? Amount.FEW : Amount.BOUNDED);
+    return write(List.of(all), value, most <= FEW_ROWS ? Amount.FEW : Amount.BOUNDED);
+  }
+
+  /**
+   * As {@link #writeFittedInto}, for few rows whose partition is asked for only once they are
+   * written. Empty, with no file left, if they turn out to have no common one.
+   */
+  Optional<List<DataFile>> writeFittedHoping(
+      Supplier<Optional<Map<String, String>>> partition,
+      String rows,
+      Function<Column, String> value) {
+    try (Staging staging = made.newStaging()) {
+      Batch all = new Batch(rows + " " + RowChecks.GIVEN, Map.of(), true);
+      List<Row> written = write(all, value, staging, Amount.FEW);
+      Optional<List<DataFile>> files = partition.get().map(values -> publish(written, values));
+      made.published();
+      return files;
+    }
   }
 
   /**
    * As {@link #writeFitted}, for many rows that are cheap to read again. DuckDB takes twice as long
    * if it has to partition them itself, and loses their order too.
    */
-  List<DataFile> writeApart(String rows, List<Column> given, Amount amount) {
-    Function<Column, String> value = RowChecks.fitting(given);
+  List<DataFile> writeApart(String rows, Function<Column, String> value, Amount amount) {
     String from = rows + " " + RowChecks.GIVEN;
     List<String> expressions = partitionExpressions(value);
     List<Row> found =
@@ -164,7 +179,7 @@ public final class ParquetWriter {
                 "select columns(*)::varchar from (select distinct %s from %s) limit %s"
                     .formatted(String.join(", ", expressions), from, MOST_PARTITIONS_APART + 1));
     if (found.isEmpty() || found.size() > MOST_PARTITIONS_APART) {
-      return writeFitted(rows, given, amount);
+      return writeFitted(rows, value, amount);
     }
     List<Batch> batches = new ArrayList<>();
     for (Row row : found) {
@@ -191,11 +206,7 @@ public final class ParquetWriter {
               : FlushAhead.during(staging, writing);
       List<DataFile> files = new ArrayList<>();
       for (int i = 0; i < batches.size(); i++) {
-        for (Row file : written.get(i)) {
-          if (file.number(1) > 0) {
-            files.add(publish(file, batches.get(i).partition()));
-          }
-        }
+        files.addAll(publish(written.get(i), batches.get(i).partition()));
       }
       made.published();
       return files;
@@ -227,12 +238,11 @@ public final class ParquetWriter {
 
   private String select(Batch batch, Function<Column, String> value) {
     List<String> selected = new ArrayList<>();
-    stored.forEach(
-        field ->
-            selected.add(
-                Conversion.toPhysical(value.apply(field.column()), field)
-                    + " as "
-                    + Sql.name(field.physicalName())));
+    for (SchemaField field : stored) {
+      String physical = Conversion.toPhysical(value.apply(field.column()), field);
+      String name = Sql.name(field.physicalName());
+      selected.add(physical.equals(name) ? name : physical + " as " + name);
+    }
     if (splits(batch)) {
       List<String> expressions = partitionExpressions(value);
       IntStream.range(0, partitions.size())
@@ -286,6 +296,13 @@ public final class ParquetWriter {
     String name = isOneFile ? "/" + staging.prefix() + session.newName() + ".parquet" : "";
     return "copy (%s) to %s (%s)"
         .formatted(query, Sql.text(staging.folder() + name), String.join(", ", options));
+  }
+
+  private List<DataFile> publish(List<Row> written, @Nullable Map<String, String> partition) {
+    return written.stream()
+        .filter(file -> file.number(1) > 0)
+        .map(file -> publish(file, partition))
+        .toList();
   }
 
   private DataFile publish(Row written, @Nullable Map<String, String> partition) {

@@ -9,6 +9,7 @@ import dev.freshet.spi.ColumnType;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.Sql;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -42,6 +43,14 @@ public final class RowChecks {
         (names.contains(column.name()) ? GIVEN + "." + column.quoted() : "null")
             + "::"
             + column.type().sql();
+  }
+
+  /** The same without the casts that are known to do nothing, which a small write would feel. */
+  static Function<Column, String> fitting(List<Column> given, List<Column> typed) {
+    Function<Column, String> cast = fitting(given);
+    Set<Column> fit = new HashSet<>(typed);
+    fit.retainAll(new HashSet<>(given));
+    return column -> fit.contains(column) ? column.quoted() : cast.apply(column);
   }
 
   /** The same rows, which must honour the table's rules and lie within what the pipeline owns. */

@@ -6,7 +6,6 @@ import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.duck.Equality;
 import dev.freshet.internal.duck.Repeats;
 import dev.freshet.internal.duck.TappedRows;
-import dev.freshet.internal.duck.TappedRows.Tapped;
 import dev.freshet.internal.table.Cache;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
@@ -14,7 +13,6 @@ import dev.freshet.internal.table.SchemaField;
 import dev.freshet.internal.table.scan.Piece;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.spi.Column;
-import dev.freshet.spi.Load;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -23,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -45,7 +42,7 @@ public final class RowHashes {
   /** By the position of a block's first row. */
   private final Map<Long, long[]> blocks = new HashMap<>();
 
-  private @Nullable TappedRows tap;
+  private long[] ofAdded = {};
 
   RowHashes(Scans scans, FileSet table) {
     this.scans = scans;
@@ -70,7 +67,9 @@ public final class RowHashes {
     List<DataFile> written =
         write.apply(
             "(from (select *, row_number() over () - 1 as _fr_place from %s) where %s = 0)"
-                .formatted(rows, hashes.noting(tap, "_fr_place")));
+                .formatted(
+                    rows,
+                    tap.noting("_fr_place", hashes.hash(old.schema().columns()), "''", "''")));
     tap.all(count)
         .filter(any -> written.size() == 1)
         .ifPresent(
@@ -80,19 +79,6 @@ public final class RowHashes {
               hashes.cache.put(hashes.key(written.get(0), 0), block);
             });
     return written;
-  }
-
-  /**
-   * SQL that gives zero, and takes the hashes of the rows at hand from a statement that reads them
-   * anyway.
-   */
-  String noting() {
-    tap = scans.session().tapping().newRows();
-    return noting(tap, Load.COUNT);
-  }
-
-  private String noting(TappedRows rows, String number) {
-    return rows.noting(number, hash(table.schema().columns()), "''", "''");
   }
 
   /** Equal variants may differ in their bytes. */
@@ -105,11 +91,11 @@ public final class RowHashes {
    *
    * @param positions row numbers, by the file's place
    * @param rows a relation of the table's columns and a sign, of which the negative are compared
-   * @param count how many rows {@link #noting} has met if it has met just those
-   * @param written the file that has the others in their order, whose hashes are then kept
+   * @param count about how many those are
+   * @param isInOrder whether the others are written as one file in their order
    */
   boolean areEqual(
-      Map<Integer, RoaringBitmap> positions, String rows, long count, Optional<DataFile> written) {
+      Map<Integer, RoaringBitmap> positions, String rows, long count, boolean isInOrder) {
     List<Long> missing = new ArrayList<>();
     long needed = 0;
     for (Map.Entry<Integer, RoaringBitmap> file : positions.entrySet()) {
@@ -134,13 +120,8 @@ public final class RowHashes {
         row = wanted.nextValue((int) (first + size));
       }
     }
-    long[] given =
-        hashAndFill(
-            rows,
-            Optional.ofNullable(tap).flatMap(some -> some.all(count)),
-            missing,
-            positions,
-            written);
+    boolean keepsAdded = isInOrder && count - count(positions) <= BLOCK_ROWS;
+    long[] given = hashAndFill(rows, keepsAdded, missing, positions);
     LongStream.Builder stored = LongStream.builder();
     positions.forEach(
         (file, wanted) ->
@@ -148,26 +129,22 @@ public final class RowHashes {
     return Arrays.equals(given, stored.build().sorted().toArray());
   }
 
-  /**
-   * At most one statement fills the missing blocks, and gives the sorted hashes of the rows at
-   * hand.
-   */
+  /** Takes the file of the rows that {@link #areEqual} has met and not compared. */
+  void keepAdded(DataFile file) {
+    if (ofAdded.length <= BLOCK_ROWS && file.stats().records().orElse(-1) == ofAdded.length) {
+      cache.put(key(file, 0), ofAdded);
+    }
+  }
+
+  /** One statement fills the missing blocks, and gives the sorted hashes of the rows at hand. */
   private long[] hashAndFill(
-      String rows,
-      Optional<List<Tapped>> noted,
-      List<Long> missing,
-      Map<Integer, RoaringBitmap> positions,
-      Optional<DataFile> written) {
+      String rows, boolean keepsAdded, List<Long> missing, Map<Integer, RoaringBitmap> positions) {
     List<Column> columns = table.schema().columns();
     String hash = Repeats.asFound(hash(columns));
-    long added = written.map(file -> file.stats().records().orElse(0)).orElse(0L);
-    boolean keepsAdded = added > 0 && added <= BLOCK_ROWS;
     List<String> queries = new ArrayList<>();
-    if (noted.isEmpty()) {
-      queries.add(
-          "select -1::bigint, _fr_count, %s from %s%s"
-              .formatted(hash, rows, keepsAdded ? "" : " where _fr_count < 0"));
-    }
+    queries.add(
+        "select -1::bigint, _fr_count, %s from %s%s"
+            .formatted(hash, rows, keepsAdded ? "" : " where _fr_count < 0"));
     Map<Integer, RoaringBitmap> read = new HashMap<>();
     for (long block : missing) {
       long first = (int) block;
@@ -185,26 +162,20 @@ public final class RowHashes {
     }
     LongStream.Builder given = LongStream.builder();
     LongStream.Builder others = LongStream.builder();
-    noted.orElse(List.of()).forEach(row -> (row.number() < 0 ? given : others).add(row.hash()));
-    if (!queries.isEmpty()) {
-      scans
-          .session()
-          .forEachLongs(
-              String.join(" union all ", queries),
-              count(positions) + count(read),
-              row -> {
-                if (row[0] < 0) {
-                  (row[1] < 0 ? given : others).add(row[2]);
-                } else {
-                  blockOf((int) row[0], row[1])[(int) row[1] % BLOCK_ROWS] = row[2];
-                }
-              });
-    }
+    scans
+        .session()
+        .forEachLongs(
+            String.join(" union all ", queries),
+            count(positions) + count(read),
+            row -> {
+              if (row[0] < 0) {
+                (row[1] < 0 ? given : others).add(row[2]);
+              } else {
+                blockOf((int) row[0], row[1])[(int) row[1] % BLOCK_ROWS] = row[2];
+              }
+            });
     missing.forEach(block -> cache.put(key(block), requireNonNull(blocks.get(block))));
-    long[] ofWritten = others.build().toArray();
-    if (keepsAdded && ofWritten.length == added) {
-      cache.put(key(written.orElseThrow(), 0), ofWritten);
-    }
+    ofAdded = others.build().toArray();
     return given.build().sorted().toArray();
   }
 

@@ -32,7 +32,7 @@ public final class StateWriter {
   /** Writes a relation of rows as new files of state. */
   public List<DataFile> add(Schema schema, String rows, Amount amount) {
     return ParquetWriter.ofState(scans.session(), made, schema)
-        .writeFitted(rows, schema.columns(), amount);
+        .writeFitted(rows, RowChecks.fitting(schema.columns()), amount);
   }
 
   public StagedEdit write(StoredRows stored, Edit edit, Amount amount) {

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Writes the new rows of an edit of the target, and its change files. */
@@ -34,6 +35,7 @@ public final class TargetWriter {
   private final Definition definition;
   private final Rules rules;
   private final TableRules tableRules;
+  private Optional<EarlyWrite> early = Optional.empty();
 
   /**
    * What the rows are held to.
@@ -61,31 +63,56 @@ public final class TargetWriter {
 
   /** Writes a relation of new rows. */
   public List<DataFile> add(String rows, Amount amount) {
-    return add(rows, amount, Optional.empty());
+    ParquetWriter writer = ParquetWriter.ofData(session, made, definition);
+    KernelRules.fitForChangeFeed(made.table(), definition);
+    return hasRules()
+        ? writer.write(checked(rows), amount)
+        : writer.writeFitted(rows, RowChecks.fitting(rules.columns()), amount);
   }
 
-  private List<DataFile> add(String rows, Amount amount, Optional<Upserted> upserted) {
-    ParquetWriter writer = ParquetWriter.ofData(session, made, definition);
-    if (!tableRules.all().isEmpty()
-        || !tableRules.fills().isEmpty()
-        || !rules.owned().terms().isEmpty()) {
-      return writer.write(checked(rows), amount);
+  /** Begins to write an upsert's new rows, while those that go are still being sought. */
+  public void writeEarly(Upsert upsert, Amount amount) {
+    if (early.isEmpty() && !definition.keepsRowIds()) {
+      early = EarlyWrite.start(upsert, made, (side, own) -> add(side, own, upsert, amount));
     }
-    KernelRules.fitForChangeFeed(made.table(), definition);
-    if (upserted.map(Upserted::upsert).filter(Upsert::isLarge).isPresent()) {
-      return writer.writeApart(rows, rules.columns(), amount);
-    }
-    Optional<Map<String, String>> partition =
-        upserted.flatMap(
-            known -> Partitions.only(definition.schema(), known.located().additions().bounds()));
-    if (partition.isEmpty()) {
-      return writer.writeFitted(rows, rules.columns(), amount);
-    }
-    Upserted known = upserted.orElseThrow();
+  }
+
+  /** Stops an early write that was not taken, and removes its files. */
+  public void endEarlyWrite() {
+    early.ifPresent(EarlyWrite::close);
+  }
+
+  private Optional<EarlyWrite> earlyOf(Upserted upserted) {
+    return early.filter(write -> write.isOf(upserted.upsert()));
+  }
+
+  private List<DataFile> add(Upserted upserted, Amount amount) {
+    Upsert upsert = upserted.upsert();
     List<DataFile> files =
-        writer.writeFittedInto(partition.get(), rows, rules.columns(), known.upsert().count());
-    files.forEach(known.located().additions().indexer());
+        earlyOf(upserted).map(EarlyWrite::take).orElseGet(() -> add(session, made, upsert, amount));
+    if (!hasRules() && rowsOf(upsert, amount).partition().isPresent()) {
+      files.forEach(upserted.located().indexer());
+    }
     return files;
+  }
+
+  private List<DataFile> add(Session on, NewFiles into, Upsert upsert, Amount amount) {
+    ParquetWriter writer = ParquetWriter.ofData(on, into, definition);
+    String rows = "(" + upsert.additions() + ")";
+    KernelRules.fitForChangeFeed(into.table(), definition);
+    return hasRules()
+        ? writer.write(checked(rows), amount)
+        : rowsOf(upsert, amount).write(writer, rows, rules.columns());
+  }
+
+  private UpsertRows rowsOf(Upsert upsert, Amount amount) {
+    return new UpsertRows(upsert, definition.schema(), amount);
+  }
+
+  private boolean hasRules() {
+    return !tableRules.all().isEmpty()
+        || !tableRules.fills().isEmpty()
+        || !rules.owned().terms().isEmpty();
   }
 
   /** Writes new rows that are known to lie in one partition, as one file. */
@@ -111,7 +138,7 @@ public final class TargetWriter {
       Amount amount,
       Optional<Upserted> upserted) {
     if (!definition.keepsRowIds() || removals.isEmpty() || rules.pairedBy().isEmpty()) {
-      return add(rows, amount, upserted);
+      return upserted.map(known -> add(known, amount)).orElseGet(() -> add(rows, amount));
     }
     RowTracking tracking = new RowTracking(definition);
     List<Piece> pieces = new ArrayList<>();
@@ -137,22 +164,41 @@ public final class TargetWriter {
    * @param repeatable whether its additions are cheap to compute more than once
    */
   public StagedEdit write(StoredRows stored, Edit edit, Amount amount, boolean repeatable) {
+    return write(stored, edit, amount, repeatable, removals -> {});
+  }
+
+  /** The same, with work on the removals that is done if other sessions write meanwhile. */
+  public StagedEdit write(
+      StoredRows stored,
+      Edit edit,
+      Amount amount,
+      boolean repeatable,
+      Consumer<Map<Integer, RoaringBitmap>> meanwhile) {
     SortedMap<Integer, RoaringBitmap> removals = removals(stored, edit);
     Optional<String> additions = additions(edit, !removals.isEmpty() && !repeatable);
+    Runnable ifEarly =
+        () ->
+            stored
+                .upsertOf(edit)
+                .flatMap(this::earlyOf)
+                .ifPresent(any -> meanwhile.accept(removals));
     // Readers of the change feed take a commit that only adds files for inserts.
     boolean feeds = !removals.isEmpty() && definition.hasChangeFeed();
-    Optional<UpsertFeed> feed = feeds ? feedOf(stored, edit) : Optional.empty();
+    Optional<UpsertFeed> feed = feeds ? feedOf(stored, edit, amount) : Optional.empty();
+    if (feed.isEmpty()) {
+      ifEarly.run();
+    }
+    Optional<List<DataFile>> fed = feed.flatMap(own -> own.write(made, ifEarly));
     StagedEdit added =
         StagedEdit.adding(
             additions
-                .map(rows -> feed.flatMap(UpsertFeed::additions).orElse(rows))
                 .map(rows -> replace(rows, stored.table(), removals, amount, stored.upsertOf(edit)))
                 .orElse(List.of()));
     List<DataFile> files = added.files().adds();
+    feed.ifPresent(own -> own.remember(files));
     List<DataFile> changes =
         feeds
-            ? feed.flatMap(own -> own.write(changeWriter(), files, amount))
-                .orElseGet(() -> changeFiles(stored, removals, files, additions, amount))
+            ? fed.orElseGet(() -> changeFiles(stored, removals, files, additions, amount))
             : List.of();
     return new StagedEdit(
         new FileActions(files, List.of(), changes),
@@ -221,7 +267,7 @@ public final class TargetWriter {
     return stored.upsertOf(edit).filter(any -> rules.isUnique());
   }
 
-  private Optional<UpsertFeed> feedOf(StoredRows stored, Edit edit) {
+  private Optional<UpsertFeed> feedOf(StoredRows stored, Edit edit, Amount amount) {
     RowHashes hashes = new RowHashes(scans, stored.table());
     boolean canCompare =
         hashes.canTell()
@@ -229,11 +275,10 @@ public final class TargetWriter {
             && stored.table().schema().columns().equals(definition.schema().columns());
     return upsertOf(stored, edit)
         .filter(any -> canCompare)
-        .map(upserted -> new UpsertFeed(upserted, hashes, definition, rules));
-  }
-
-  private ParquetWriter changeWriter() {
-    return ParquetWriter.ofChanges(session, made, definition.metadata());
+        .map(
+            upserted ->
+                new UpsertFeed(
+                    upserted, rowsOf(upserted.upsert(), amount), hashes, definition, rules));
   }
 
   private List<DataFile> changeFiles(
@@ -257,7 +302,7 @@ public final class TargetWriter {
     row_number() over (partition by %1$s, _fr_new order by %2$s)
       <= least(count_if(_fr_new) over (partition by %1$s), count_if(not _fr_new) over (partition by %1$s))"""
                 .formatted(key, Sql.names(pairingOrder()));
-    return changeWriter()
+    return ParquetWriter.ofChanges(session, made, definition.metadata())
         .write(
             """
         (select *, if(%s, if(_fr_new, 'update_postimage', 'update_preimage'), if(_fr_new, 'insert', 'delete')) as _change_type
