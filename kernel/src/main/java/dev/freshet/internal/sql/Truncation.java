@@ -2,12 +2,16 @@ package dev.freshet.internal.sql;
 
 import dev.freshet.internal.sql.Term.Call;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A date or time cut down to a unit, however the SQL spells that. */
 public record Truncation(Unit unit, Term time) {
+  /** The names of {@code date_trunc}. */
+  public static final List<String> FUNCTIONS = List.of("date_trunc", "datetrunc");
+
   /** What {@code date_trunc} can cut to. */
   public enum Unit {
     SECOND(Duration.ofSeconds(1)),
@@ -23,6 +27,14 @@ public record Truncation(Unit unit, Term time) {
 
     Unit(Duration longest) {
       this.micros = longest.toNanos() / 1000;
+    }
+
+    /** By its name in SQL. */
+    public static Optional<Unit> named(String text) {
+      String name = text.toUpperCase(Locale.ROOT);
+      return Stream.of(values())
+          .filter(unit -> name.equals(unit.name()) || name.equals(unit + "S"))
+          .findFirst();
     }
 
     /** The length of its longest period. */
@@ -44,11 +56,9 @@ public record Truncation(Unit unit, Term time) {
     if ((call.castType().equals("DATE") || call.is("date", 1)) && isTime(call.inputs().get(0))) {
       return Optional.of(cut(Unit.DAY, call.inputs().get(0)));
     }
-    if (call.is("date_trunc", 2) || call.is("datetrunc", 2)) {
-      String name = Terms.literal(call.inputs().get(0)).orElse("").toUpperCase(Locale.ROOT);
-      return Stream.of(Unit.values())
-          .filter(unit -> name.equals(unit.name()) || name.equals(unit + "S"))
-          .findFirst()
+    if (FUNCTIONS.stream().anyMatch(name -> call.is(name, 2))) {
+      return Terms.literal(call.inputs().get(0))
+          .flatMap(Unit::named)
           .map(unit -> cut(unit, call.inputs().get(1)));
     }
     return Optional.empty();

@@ -38,9 +38,10 @@ import java.util.function.UnaryOperator;
  * {@code b} that it may affect count as removed and added again. Where the other tables are the
  * same in a table's two terms, {@link SignedSql} makes them one.
  */
-public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
+public record JoinBlock(
+    Template template, JoinPaths paths, SignedSql signed, PlainTruncations plain) {
   public JoinBlock(Template template, JoinPaths paths) {
-    this(template, paths, new SignedSql());
+    this(template, paths, new SignedSql(), new PlainTruncations(template));
   }
 
   /** Up to here, the rows that join a change are worth reading once into a table. */
@@ -78,10 +79,11 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
   UnaryOperator<String> over(Evaluation evaluation, String start, String rows) {
     Optional<Map<String, Versions>> others = around(evaluation, start, rows, Map.of(), Set.of());
     UnaryOperator<String> values = evaluation.valuesNow(template.scalars());
+    Template fastest = plain.in(evaluation.session());
     return part ->
         others.isEmpty()
             ? Field.noRows(template.fields())
-            : template.over(
+            : fastest.over(
                 name -> name.equals(start) ? part : requireNonNull(others.get().get(name)).now(),
                 values);
   }
@@ -166,12 +168,13 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
     boolean othersStay =
         others.keySet().stream()
             .allMatch(name -> requireNonNull(now.get(name)).equals(before.get(name)));
+    Template fastest = plain.in(evaluation.session());
     Optional<String> both =
         othersStay
                 && !template.hasNewValues(evaluation)
                 && template.table(start).visibleFields().stream()
                     .noneMatch(field -> field.name().equalsIgnoreCase(Load.COUNT))
-            ? signed.of(evaluation.session(), template.sql(), start)
+            ? signed.of(evaluation.session(), fastest.sql(), start)
             : Optional.empty();
     if (both.isPresent()) {
       now.put(start, own.isSummed() ? own.oneByOne() : own.rows());
@@ -182,9 +185,9 @@ public record JoinBlock(Template template, JoinPaths paths, SignedSql signed) {
           evaluation.valuesNow(template.scalars()));
     }
     return RowChange.between(
-        template.over(
+        fastest.over(
             name -> requireNonNull(now.get(name)), evaluation.valuesNow(template.scalars())),
-        template.over(
+        fastest.over(
             name -> requireNonNull(before.get(name)), evaluation.valuesBefore(template.scalars())),
         template.fields());
   }

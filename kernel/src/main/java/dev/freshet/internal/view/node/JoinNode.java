@@ -53,8 +53,10 @@ public final class JoinNode extends ViewNode {
   String restrict(Evaluation evaluation, Restriction wanted) {
     Optional<String> start = only().flatMap(block -> start(evaluation, block.paths(), wanted));
     if (start.isEmpty()) {
-      return template.over(
-          name -> sized(evaluation, name), evaluation.valuesNow(template.scalars()));
+      return only()
+          .map(block -> block.plain().in(evaluation.session()))
+          .orElse(template)
+          .over(name -> sized(evaluation, name), evaluation.valuesNow(template.scalars()));
     }
     JoinBlock block = only().orElseThrow();
     ViewNode child = template.table(start.get());

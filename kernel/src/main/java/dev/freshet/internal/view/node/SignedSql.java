@@ -7,6 +7,7 @@ import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.sql.Names;
 import dev.freshet.internal.sql.Syntax;
 import dev.freshet.spi.Load;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,12 +22,12 @@ import java.util.concurrent.ConcurrentHashMap;
  * </pre>
  */
 public final class SignedSql {
-  private final Map<String, Optional<String>> byTable = new ConcurrentHashMap<>();
+  private final Map<List<String>, Optional<String>> known = new ConcurrentHashMap<>();
 
   /** Empty if the table lies in a subquery, or if the SQL might notice one more column in it. */
   Optional<String> of(Session session, String sql, String table) {
-    return byTable.computeIfAbsent(
-        table,
+    return known.computeIfAbsent(
+        List.of(sql, table),
         any ->
             withCount(Syntax.parse(session, sql), table).map(tree -> Syntax.print(session, tree)));
   }

@@ -32,6 +32,10 @@ public record Template(
     return Stream.concat(tables.values().stream(), scalars.values().stream()).distinct().toList();
   }
 
+  Template withSql(String other) {
+    return new Template(other, tables, scalars, readsClock, fields);
+  }
+
   Set<String> ownInputs() {
     return readsClock ? Set.of(Placeholders.CLOCK) : Set.of();
   }
