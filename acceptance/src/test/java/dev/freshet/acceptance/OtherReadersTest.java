@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.freshet.Freshet;
 import dev.freshet.Pipeline;
+import dev.freshet.Refresh;
 import dev.freshet.fixtures.TestSql;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.Sql;
@@ -55,6 +56,18 @@ class OtherReadersTest extends SourceAndTarget {
     source.addColumn("_commit_version bigint").append("(2, 'b', 7)");
 
     assertRefused(ErrorCode.INVALID_PIPELINE, this::run).hasMessageContaining("_commit_version");
+  }
+
+  @Test
+  void norCanItArriveWithAnUpdate() {
+    createSource("(1, 'a')");
+    Pipeline.Builder pipeline =
+        copy().target(target().changeFeed(true)).refresh(Refresh.INCREMENTAL);
+    run(pipeline);
+    source.addColumn("_change_type varchar").update("v = 'b'", "true");
+
+    assertRefused(ErrorCode.INVALID_PIPELINE, () -> run(pipeline))
+        .hasMessageContaining("change feed");
   }
 
   @Test

@@ -95,10 +95,6 @@ public final class Database implements AutoCloseable {
     watcher.scheduleWithFixedDelay(this::watch, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
   }
 
-  DuckDBConnection root() {
-    return root;
-  }
-
   public Settings settings() {
     return settings;
   }
@@ -114,8 +110,8 @@ public final class Database implements AutoCloseable {
   }
 
   public synchronized void dropShared(String table) {
-    try (Statement statement = root.createStatement()) {
-      statement.execute("drop table " + table);
+    try {
+      workers.executeOnRoot("drop table " + table);
     } catch (SQLException e) {
       LoggerFactory.getLogger(Database.class).debug("{} goes with the database", table, e);
     }

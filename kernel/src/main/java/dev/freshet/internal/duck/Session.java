@@ -144,12 +144,12 @@ public final class Session implements AutoCloseable {
   /** Runs the query into a temporary table, and returns the table's name. */
   public String materialize(String query) {
     String table = shares ? database.newSharedName() : newName();
-    long rows =
-        statements.update(
-            (shares ? "create table " : "create temp table ") + table + " as " + query);
     if (shares) {
       shared.add(table);
     }
+    long rows =
+        statements.update(
+            (shares ? "create table " : "create temp table ") + table + " as " + query);
     expect(rows, 0);
     counts.put(table, rows < 0 ? OptionalLong.empty() : OptionalLong.of(rows));
     return table;
@@ -157,17 +157,19 @@ public final class Session implements AutoCloseable {
 
   /** Does work whose tables {@link #beside} can read, if there is room to work side by side. */
   public <T> T sharing(Supplier<T> work) {
-    Settings settings = database.settings();
-    shares =
-        settings.threads() > 1
-            && (isSmall()
-                || settings.memoryBytes() / settings.threads()
-                    >= LEAST_BYTES_OF_A_THREAD_SIDE_BY_SIDE);
+    shares = hasRoomBeside();
     try {
       return work.get();
     } finally {
       shares = false;
     }
+  }
+
+  public boolean hasRoomBeside() {
+    Settings settings = database.settings();
+    return settings.threads() > 1
+        && (isSmall()
+            || settings.memoryBytes() / settings.threads() >= LEAST_BYTES_OF_A_THREAD_SIDE_BY_SIDE);
   }
 
   public boolean isShared(String relation) {

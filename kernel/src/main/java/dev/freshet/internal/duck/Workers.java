@@ -68,8 +68,13 @@ final class Workers {
   }
 
   private void set(int count) throws SQLException {
+    executeOnRoot("set global threads = " + count);
+  }
+
+  /** One at a time, since a second statement on a connection would end the first. */
+  synchronized void executeOnRoot(String sql) throws SQLException {
     try (Statement statement = root.createStatement()) {
-      statement.execute("set global threads = " + count);
+      statement.execute(sql);
     }
   }
 }

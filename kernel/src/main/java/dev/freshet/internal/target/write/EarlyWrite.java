@@ -28,14 +28,15 @@ final class EarlyWrite implements AutoCloseable {
   }
 
   /**
-   * Empty if no other session can read the rows, or if they are so many that each statement keeps
-   * all threads busy.
+   * Empty if no other session can read the rows or has room, or if they are so many that each
+   * statement keeps all threads busy.
    *
    * @param write touches nothing that the caller's thread may change
    */
   static Optional<EarlyWrite> start(
       Upsert upsert, NewFiles made, BiFunction<Session, NewFiles, List<DataFile>> write) {
-    return upsert.session().isShared(upsert.rows()) && !upsert.isLarge()
+    Session session = upsert.session();
+    return session.isShared(upsert.rows()) && session.hasRoomBeside() && !upsert.isLarge()
         ? Optional.of(new EarlyWrite(upsert, made, write))
         : Optional.empty();
   }

@@ -184,6 +184,9 @@ public final class TargetWriter {
                 .ifPresent(any -> meanwhile.accept(removals));
     // Readers of the change feed take a commit that only adds files for inserts.
     boolean feeds = !removals.isEmpty() && definition.hasChangeFeed();
+    if (additions.isPresent()) {
+      KernelRules.fitForChangeFeed(made.table(), definition);
+    }
     Optional<UpsertFeed> feed = feeds ? feedOf(stored, edit, amount) : Optional.empty();
     if (feed.isEmpty()) {
       ifEarly.run();

@@ -57,13 +57,18 @@ public final class PlainTruncations {
     return template.withSql(Syntax.print(session, select));
   }
 
-  /** False unless the clause only joins tables, so that the type behind each name is known. */
+  /**
+   * False unless the clause only joins whole tables, so that the type behind each name is known.
+   */
   private boolean declare(JsonNode from) {
     if (from.has("column_name_alias")) {
       return false;
     }
     if (Syntax.isOf(from, "JOIN")) {
-      return !from.has("alias") && declare(from.path("left")) && declare(from.path("right"));
+      return !from.has("alias")
+          && !Syntax.text(from, "join_type").matches(".*(SEMI|ANTI)")
+          && declare(from.path("left"))
+          && declare(from.path("right"));
     }
     return Optional.ofNullable(template.tables().get(Syntax.text(from, "table_name")))
         .filter(

@@ -62,6 +62,7 @@ class PlainTruncationsTest {
         "select (select date_trunc('day', t) from (select plain as t)) from _fr_use0 x",
         "select date_trunc('day', t) from (select plain as t from _fr_use0) x",
         "select date_trunc('day', t) from _fr_use0 x(zoned, t)",
+        "select date_trunc('day', x.t) from _fr_use0 x semi join _fr_use0 y on x.t = y.t",
         "select t from _fr_use0 x where date_trunc('day', t) = '1970-01-01'"
       })
   void whatMayBeAnythingElseStays(String sql) {
