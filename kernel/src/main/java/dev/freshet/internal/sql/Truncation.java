@@ -74,6 +74,16 @@ public record Truncation(Unit unit, Term time) {
         .orElse(new Truncation(unit, time));
   }
 
+  /**
+   * SQL for {@code date_trunc} of a time with a zone. DuckDB's own goes through a calendar, which
+   * takes many times as long and changes nothing in UTC.
+   */
+  public static String inUtc(String unit, String time) {
+    // Infinity has no epoch.
+    return "coalesce(make_timestamptz(epoch_us(date_trunc(%s, make_timestamp(epoch_us(%s))))), %<s)"
+        .formatted(unit, time);
+  }
+
   /** Whether the term is surely a date or a timestamp, and not text that holds one. */
   public static boolean isTime(Term term) {
     if (term instanceof Term.Leaf leaf) {

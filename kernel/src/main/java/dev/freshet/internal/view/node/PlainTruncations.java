@@ -14,15 +14,9 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * DuckDB truncates a time with a zone through a calendar, which takes many times as long as for one
- * without. The zone is always UTC, so both give the same. Thread-safe.
- */
+/** Puts {@link Truncation#inUtc} into a template wherever that surely fits. Thread-safe. */
 public final class PlainTruncations {
-  /** Infinity has no epoch. */
-  private static final String PLAIN =
-      "coalesce(make_timestamptz(epoch_us(date_trunc(_0, make_timestamp(epoch_us(_1))))), _1)";
-
+  private static final String PLAIN = Truncation.inUtc("_0", "_1");
   private static final Pattern CALL = Pattern.compile("(?i)date_?trunc");
 
   private final Template template;

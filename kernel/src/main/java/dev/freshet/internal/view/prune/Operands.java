@@ -21,8 +21,6 @@ import java.util.Set;
 /** Terms as {@link Operand}s. It lacks those that cannot be written, or that read two relations. */
 public final class Operands {
   private static final String ZONED = "TIMESTAMP WITH TIME ZONE";
-  private static final Set<Truncation.Unit> EVEN =
-      Set.of(Truncation.Unit.MINUTE, Truncation.Unit.HOUR, Truncation.Unit.DAY);
 
   private final Map<Term, Operand> known;
 
@@ -59,7 +57,7 @@ public final class Operands {
       List<Field> types = session.describe(placeholders.forBinding("(select " + probes + ")"));
       for (int i = 0; i < calls.size(); i++) {
         Term call = calls.get(i);
-        String bare = byArithmetic(call, types.get(i)).orElse(String.valueOf(sql.get(call)));
+        String bare = withoutCalendar(call, types.get(i)).orElse(String.valueOf(sql.get(call)));
         known.put(call, new Operand(call, bare, types.get(i).type()));
       }
     } catch (FreshetException e) {
@@ -75,24 +73,16 @@ public final class Operands {
     return Optional.ofNullable(known.get(term));
   }
 
-  /**
-   * Hours and days are all alike in UTC, and DuckDB's calendar would take most of a scan's time.
-   */
-  private static Optional<String> byArithmetic(Term call, Field result) {
+  private static Optional<String> withoutCalendar(Term call, Field result) {
     Truncation cut = Truncation.of(call).orElse(null);
     if (cut == null
-        || !EVEN.contains(cut.unit())
         || !(cut.time() instanceof Term.Leaf time)
         || !result.type().equals(ZONED)
         || !time.field().duckType().is(ZONED, "TIMESTAMPTZ")) {
       return Optional.empty();
     }
     return Optional.of(
-        Sql.of(
-                "coalesce(make_timestamptz(epoch_us({t}) - (epoch_us({t}) % {unit} + {unit}) % {unit}), {t})")
-            .with("t", Operand.column(time.field()).bare())
-            .with("unit", String.valueOf(cut.unit().micros()))
-            .build());
+        Truncation.inUtc(Sql.text(cut.unit().name()), Operand.column(time.field()).bare()));
   }
 
   private static boolean canWrite(Term term, Map<String, List<Field>> columns) {
