@@ -110,7 +110,7 @@ class DeltaFeaturesTest extends SourceAndTarget {
 
   @ParameterizedTest
   @ValueSource(strings = {"", "lz4"})
-  void localDataIsSnappyUnlessAUsableCodecIsNamed(String codec) {
+  void localDataIsZstandardUnlessAUsableCodecIsNamed(String codec) {
     createSource("(1, 'a')");
     TestTable.create(target.path(), "id int, v varchar");
     if (!codec.isEmpty()) {
@@ -122,7 +122,7 @@ class DeltaFeaturesTest extends SourceAndTarget {
                 "select distinct compression from parquet_metadata("
                     + text(target.files().get(0))
                     + ")"))
-        .containsExactly("SNAPPY");
+        .containsExactly("ZSTD");
   }
 
   @Test

@@ -67,7 +67,7 @@ public final class FreshetWorker {
 
   /**
    * The first load's query, straight from Parquet to Parquet, with no Delta, no checks and no
-   * memory limit.
+   * memory limit. It compresses as Freshet does.
    */
   private static void plainCopy(String lake, String file, String options) {
     String copy =
@@ -78,7 +78,7 @@ public final class FreshetWorker {
                   with source as (from read_parquet({source}, hive_partitioning = true)),
                     prices as (from read_parquet({prices}))
                   {sql}
-                ) to {target} (format parquet{options})""")
+                ) to {target} (format parquet, compression zstd, compression_level -3{options})""")
             .with("options", options)
             .with("source", Sql.text(lake + "/source/block_month=*/*.parquet"))
             .with("prices", Sql.text(lake + "/prices/*.parquet"))

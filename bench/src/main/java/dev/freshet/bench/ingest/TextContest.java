@@ -55,7 +55,7 @@ record TextContest(Freshet instance, Path file, String reader, long rows) implem
     return Cost.of(
         () ->
             inDuckDb(
-                "copy (from %s(%s)) to %s (compression snappy)"
+                "copy (from %s(%s)) to %s (compression zstd, compression_level -3)"
                     .formatted(reader, Sql.text(file.toString()), Sql.text(file + ".parquet"))));
   }
 

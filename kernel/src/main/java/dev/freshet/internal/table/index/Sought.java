@@ -1,29 +1,44 @@
 package dev.freshet.internal.table.index;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
 
 /** The 96-bit fingerprints that one search is for, as a chained hash table. */
 public final class Sought {
   private static final int END = -1;
   private static final int LEAST_BUCKETS = 4096;
 
-  /** One of them, with a number that the searcher has given it. */
-  public record Print(long high, int low, long tag) {}
+  /**
+   * One of them, with a number that the searcher has given it.
+   *
+   * @param partition stands for the files in which it can lie
+   */
+  public record Print(long high, int low, long tag, long partition) {
+    public Print(long high, int low, long tag) {
+      this(high, low, tag, 0);
+    }
+  }
 
   /** Hears that a row has a sought fingerprint. */
   public interface Hit {
     void found(Print print, int row);
   }
 
-  private final List<Print> prints = new ArrayList<>();
+  private final List<Print> prints;
+  private final List<Print> probed;
   private final long[] filter;
   private final int[] heads;
   private final int[] next;
 
   /** Of equal fingerprints, the first stands for all. */
   public Sought(List<Print> given) {
+    prints = new ArrayList<>(given.size());
+    probed = prints;
     heads = new int[Math.max(LEAST_BUCKETS, Integer.highestOneBit(given.size()))];
     filter = new long[heads.length];
     next = new int[given.size()];
@@ -39,8 +54,23 @@ public final class Sought {
     }
   }
 
+  private Sought(Sought all, List<Print> probed) {
+    this.prints = all.prints;
+    this.filter = all.filter;
+    this.heads = all.heads;
+    this.next = all.next;
+    this.probed = probed;
+  }
+
+  /** For each partition, the search as it is in the files of that one. */
+  public LongFunction<Sought> byPartition() {
+    Map<Long, List<Print>> apart = prints.stream().collect(groupingBy(Print::partition));
+    return partition -> new Sought(this, apart.getOrDefault(partition, List.of()));
+  }
+
+  /** Those that have to be looked up. */
   List<Print> prints() {
-    return prints;
+    return probed;
   }
 
   /** Nearly all rows are not sought, and the filter says so without a miss of the cache. */

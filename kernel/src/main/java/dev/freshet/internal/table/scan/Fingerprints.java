@@ -45,10 +45,11 @@ record Fingerprints(Scans scans, FileSet table, List<Column> key, Scope owned, S
    * A query for {@link #read}.
    *
    * @param tag SQL over the relation of keys, for the number by which a hit names its key
+   * @param partition likewise, for a number that is not negative
    */
-  String ofKeys(String keys, String tag) {
-    return "select -1::bigint as _fr_part, (%s)::bigint as _fr_row_number, %s as _fr_print from %s"
-        .formatted(tag, of(salt, key), keys);
+  String ofKeys(String keys, String tag, String partition) {
+    return "select -1::bigint - %s as _fr_part, (%s)::bigint as _fr_row_number, %s as _fr_print from %s"
+        .formatted(partition, tag, of(salt, key), keys);
   }
 
   /**
@@ -86,7 +87,7 @@ record Fingerprints(Scans scans, FileSet table, List<Column> key, Scope owned, S
             keys + batch.stream().mapToLong(part -> part.key().rows()).sum(),
             row -> {
               if (row[0] < 0) {
-                prints.add(new Sought.Print(row[2], (int) row[3], row[1]));
+                prints.add(new Sought.Print(row[2], (int) row[3], row[1], -1 - row[0]));
               } else if (!builders.get((int) row[0]).add((int) row[1], row[2], (int) row[3])) {
                 throw Problems.damaged(
                     "the data file " + fileOf(batch.get((int) row[0])).location(table.table()),

@@ -20,9 +20,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * One search for keys among a table's files, answered from the key index as far as that pays. It
@@ -35,6 +37,9 @@ public final class IndexSearch {
   /** With fewer rows for each key, a new process reads the keys themselves about as fast. */
   private static final long LEAST_ROWS_PER_KEY = 64;
 
+  /** So many probes take about as long as the statement that numbers the files' partitions. */
+  private static final long LEAST_PROBES_BY_PARTITION = 10_000;
+
   private final Scans scans;
   private final IndexAccess index;
   private final FileSet table;
@@ -46,6 +51,7 @@ public final class IndexSearch {
   private final Set<SegmentKey> onDisk = new HashSet<>();
   private final BitSet taken = new BitSet();
   private final Map<Integer, List<SegmentKey>> segmentsByFile = new HashMap<>();
+  private final Map<Integer, RoaringBitmap> masks = new HashMap<>();
   private final BitSet indexed = new BitSet();
   private final String signature;
   private Predicate<SegmentKey> onHeap = key -> false;
@@ -175,7 +181,19 @@ public final class IndexSearch {
 
   /** As {@link #find}, and gives the fingerprint of each row of the keys. */
   public List<Sought.Print> printsOf(String keys, String tag, FileHit hit) {
-    return search(List.of(fingerprints().ofKeys(keys, tag)), new ArrayList<>(), hit);
+    KeyPartitions partitions = KeyPartitions.of(table, key);
+    List<Integer> probed =
+        ready.stream()
+            .filter(part -> !index.limits().weighs() || isLarge(part.file()))
+            .map(Part::file)
+            .toList();
+    Map<Integer, Long> partitionOf =
+        index.limits().weighs() && keyCount * probed.size() < LEAST_PROBES_BY_PARTITION
+            ? Map.of()
+            : partitions.ofFiles(scans.session(), probed);
+    String ofKeys =
+        fingerprints().ofKeys(keys, tag, partitionOf.isEmpty() ? "0" : partitions.ofKey());
+    return search(List.of(ofKeys), new ArrayList<>(), partitionOf, hit);
   }
 
   /** As {@link #find}. False, with nothing done, if their fingerprints have another salt. */
@@ -183,7 +201,7 @@ public final class IndexSearch {
     if (!keys.salt().equals(salt)) {
       return false;
     }
-    search(List.of(), keys.prints(), hit);
+    search(List.of(), keys.prints(), Map.of(), hit);
     return true;
   }
 
@@ -209,20 +227,28 @@ public final class IndexSearch {
       List<Integer> all = IntStream.range(0, heirs.files().size()).boxed().toList();
       IndexSearch next = new IndexSearch(scans, heirs, key, owned, all);
       next.take(0);
-      next.search(List.of(), new ArrayList<>(), (print, file, row) -> {});
+      next.search(List.of(), new ArrayList<>(), Map.of(), (print, file, row) -> {});
     }
   }
 
-  /** Seeks the fingerprints, to which the queries first add theirs. */
-  private List<Sought.Print> search(List<String> ofKeys, List<Sought.Print> prints, FileHit hit) {
+  /**
+   * Seeks the fingerprints, to which the queries first add theirs.
+   *
+   * @param partitionOf by place, for the files in which only one partition's keys are sought
+   */
+  private List<Sought.Print> search(
+      List<String> ofKeys, List<Sought.Print> prints, Map<Integer, Long> partitionOf, FileHit hit) {
     List<Part> batch = nextBatch();
     List<Segment.Builder> built = fingerprints().read(ofKeys, keyCount, batch, prints);
     Sought sought = new Sought(prints);
     if (takesBundled) {
       bundled.search(sought, (print, file, row) -> unmasked(file, hit).found(print, row));
     }
+    LongFunction<Sought> inPartition = partitionOf.isEmpty() ? any -> sought : sought.byPartition();
     for (Part part : ready) {
-      if (!index.search(part.key(), onHeap.test(part.key()), sought, unmasked(part.file(), hit))) {
+      Long partition = partitionOf.get(part.file());
+      Sought there = partition == null ? sought : inPartition.apply(partition);
+      if (!index.search(part.key(), onHeap.test(part.key()), there, unmasked(part.file(), hit))) {
         missing.add(part);
         onDisk.addAll(index.fitOnDisk(List.of(part.key())));
       }
@@ -306,10 +332,14 @@ public final class IndexSearch {
 
   private Sought.Hit unmasked(int file, FileHit hit) {
     return (print, row) -> {
-      if (!scans.masks().of(table.table(), file(file)).contains(row)) {
+      if (!masks.computeIfAbsent(file, this::maskOf).contains(row)) {
         hit.found(print, file, row);
       }
     };
+  }
+
+  private RoaringBitmap maskOf(int file) {
+    return scans.masks().of(table.table(), file(file));
   }
 
   /** All that decides which values are read for a column. */

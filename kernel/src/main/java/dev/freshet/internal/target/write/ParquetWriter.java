@@ -40,6 +40,9 @@ public final class ParquetWriter {
   /** A row group is held in memory whole, so wide rows must end it early. */
   private static final long ROW_GROUP_BYTES = 48L << 20;
 
+  /** Its files are smaller than Snappy's, and quicker both to write and to read. */
+  private static final String FAST_ZSTD = Compression.ZSTD + ", compression_level -3";
+
   private static final int MOST_PARTITIONS_APART = 8;
   static final int FEW_ROWS = 2048;
 
@@ -67,7 +70,7 @@ public final class ParquetWriter {
   private final List<SchemaField> partitions;
   private final List<SchemaField> stored;
   private final List<StatsColumn> indexed;
-  private final Compression compression;
+  private final String compression;
 
   private ParquetWriter(
       Session session,
@@ -84,7 +87,10 @@ public final class ParquetWriter {
     this.partitions = partitionColumns.stream().map(schema::get).toList();
     this.stored = schema.fields().stream().filter(field -> !field.isPartition()).toList();
     this.indexed = indexed;
-    this.compression = compression.orElse(made.isRemote() ? Compression.ZSTD : Compression.SNAPPY);
+    this.compression =
+        compression
+            .map(Compression::name)
+            .orElse(made.isRemote() ? Compression.ZSTD.name() : FAST_ZSTD);
   }
 
   /** For rows that are new to the table. */
