@@ -29,7 +29,7 @@ public final class Repeats {
 
   /** SQL that notes a value of {@code hash()} and gives zero. It belongs in a select list. */
   public String noting(String hash) {
-    return Taps.NUMBERS + "(" + id + ", " + asFound(hash) + ")";
+    return Taps.call(Taps.NUMBERS, id, asFound(hash));
   }
 
   /** SQL for a value of {@code hash()} as {@link #among} gives it. */

@@ -16,7 +16,7 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Lets SQL test row positions against bitmaps, so that deletion vectors never become tables. */
 final class RowMasks {
-  static final String FUNCTION = "_fr_masked";
+  private static final String FUNCTION = "_fr_masked";
 
   private final Map<Long, List<RoaringBitmap>> sets = new ConcurrentHashMap<>();
   private final AtomicLong ids = new AtomicLong();
@@ -30,6 +30,11 @@ final class RowMasks {
           .withVectorizedFunction(this::test)
           .register(connection);
     }
+  }
+
+  /** The function leaves other rows NULL, since the driver takes a lock for each value set. */
+  static String condition(long id, String position) {
+    return "coalesce(" + FUNCTION + "(" + id + "::bigint, " + position + "), false)";
   }
 
   long add(List<RoaringBitmap> bitmaps) {
@@ -59,7 +64,9 @@ final class RowMasks {
         searched = position;
         next = found < 0 ? Long.MAX_VALUE : (position & ~0xffffffffL) | found;
       }
-      output.setBoolean(row, position == next);
+      if (position == next) {
+        output.setBoolean(row, true);
+      }
     }
   }
 }

@@ -243,7 +243,7 @@ public final class Session implements AutoCloseable {
   public String masked(List<RoaringBitmap> bitmaps, String position) {
     long id = masks.add(bitmaps);
     onClose(() -> masks.remove(id));
-    return RowMasks.FUNCTION + "(" + id + "::bigint, " + position + ")";
+    return RowMasks.condition(id, position);
   }
 
   /** A relation of BIGINT columns over so many rows, which are not copied and must not change. */

@@ -28,10 +28,7 @@ public final class TappedRows {
    * @param hash a value of {@code hash()}
    */
   public String noting(String number, String hash, String label, String text) {
-    return Taps.ROWS
-        + "("
-        + String.join(", ", String.valueOf(id), number, Repeats.asFound(hash), label, text)
-        + ")";
+    return Taps.call(Taps.ROWS, id, String.join(", ", number, Repeats.asFound(hash), label, text));
   }
 
   /** In any order. Empty if they were too many, or not just so many. */

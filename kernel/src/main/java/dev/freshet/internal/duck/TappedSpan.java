@@ -16,7 +16,7 @@ public final class TappedSpan {
 
   /** SQL that notes a BIGINT and gives zero. It belongs in a select list. */
   public String noting(String number) {
-    return Taps.NUMBERS + "(" + id + ", " + number + ")";
+    return Taps.call(Taps.NUMBERS, id, number);
   }
 
   /** Empty unless it has seen just so many numbers, and at least one. A null is no number. */

@@ -10,11 +10,10 @@ import java.util.function.Consumer;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBScalarFunctionBuilder;
-import org.duckdb.DuckDBWritableVector;
 
 /**
  * Lets a statement hand values to Java on its way, which spares another. Each function takes the
- * number of its listener first, and gives zero.
+ * number of its listener first.
  */
 final class Taps {
   static final String NUMBERS = "_fr_noted";
@@ -26,6 +25,11 @@ final class Taps {
   void register(Connection connection) throws SQLException {
     register(connection, NUMBERS, Long.class, Long.class);
     register(connection, ROWS, Long.class, Long.class, Long.class, String.class, String.class);
+  }
+
+  /** SQL that calls one of the functions and gives zero. */
+  static String call(String function, long id, String arguments) {
+    return "coalesce(" + function + "(" + id + ", " + arguments + "), 0)";
   }
 
   long newId() {
@@ -46,18 +50,15 @@ final class Taps {
           .withParameters(parameters)
           .withReturnType(Long.class)
           .withVolatile()
-          .withVectorizedFunction(this::hand)
+          .withVectorizedFunction((input, output) -> hand(input))
           .register(connection);
     }
   }
 
-  private void hand(DuckDBDataChunkReader input, DuckDBWritableVector output) {
-    long rows = input.rowCount();
-    if (rows > 0) {
+  /** The output stays NULL, since the driver takes a lock for each value that is set. */
+  private void hand(DuckDBDataChunkReader input) {
+    if (input.rowCount() > 0) {
       Objects.requireNonNull(open.get(input.vector(0).getLong(0))).accept(input);
-    }
-    for (long row = 0; row < rows; row++) {
-      output.setLong(row, 0);
     }
   }
 }

@@ -68,6 +68,16 @@ public final class Sought {
     return partition -> new Sought(this, apart.getOrDefault(partition, List.of()));
   }
 
+  /** How many differ. */
+  public int size() {
+    return prints.size();
+  }
+
+  /** Its place among those that differ, or a negative number. */
+  public int placeOf(Print print) {
+    return placeOf(print.high(), print.low());
+  }
+
   /** Those that have to be looked up. */
   List<Print> prints() {
     return probed;

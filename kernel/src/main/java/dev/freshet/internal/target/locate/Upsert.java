@@ -2,14 +2,13 @@ package dev.freshet.internal.target.locate;
 
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.table.DataFile;
+import dev.freshet.internal.table.index.Sought;
 import dev.freshet.internal.table.index.Sought.Print;
 import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -51,26 +50,6 @@ public record Upsert(
    */
   public record Located(
       long updated, Consumer<DataFile> indexer, Optional<Supplier<RoaringBitmap>> pairs) {}
-
-  private record Unit(long high, int low) {
-    // A record's own would be linked at run time, which a short process feels.
-    @Override
-    public boolean equals(Object other) {
-      return other instanceof Unit unit && unit.high == high && unit.low == low;
-    }
-
-    @Override
-    public int hashCode() {
-      return low;
-    }
-  }
-
-  /** What the rows do to one unit. */
-  private static final class Tally {
-    long losses;
-    long gains;
-    boolean updates;
-  }
 
   public boolean isLarge() {
     return count() > MOST_ROWS_ON_HEAP;
@@ -142,45 +121,50 @@ public record Upsert(
   }
 
   private Optional<Located> onHeap(Locator.Prints prints, LongConsumer going) {
-    Map<Unit, Tally> units = new HashMap<>();
+    Sought units = new Sought(prints.given());
+    int[] losses = new int[units.size()];
+    byte[] deeds = new byte[units.size()];
     for (Print row : prints.given()) {
-      Tally tally = units.computeIfAbsent(new Unit(row.high(), row.low()), unit -> new Tally());
-      tally.losses += row.tag() < 0 ? 1 : 0;
-      tally.gains += row.tag() < 0 ? 0 : Math.max(1, row.tag());
-      tally.updates |= row.tag() > 0;
+      int unit = units.placeOf(row);
+      if (row.tag() < 0) {
+        losses[unit]++;
+      } else if (row.tag() > 1 || deeds[unit] != 0) {
+        return Optional.empty();
+      } else {
+        deeds[unit] = (byte) (row.tag() > 0 ? GAINS | UPDATES : GAINS);
+      }
     }
-    for (Tally tally : units.values()) {
-      if (tally.gains > 1 || (tally.gains == 0 && !mayOnlyRemove)) {
+    for (byte does : deeds) {
+      if (does == 0 && !mayOnlyRemove) {
         return Optional.empty();
       }
     }
     long updated = 0;
     for (Print row : prints.stored()) {
-      Tally tally = units.get(new Unit(row.high(), row.low()));
-      if (tally == null || tally.losses == 0) {
+      int unit = units.placeOf(row);
+      if (unit < 0 || losses[unit] == 0) {
         return Optional.empty();
       }
       going.accept(row.tag());
-      updated += tally.updates ? 1 : 0;
-      tally.updates = false;
+      updated += (deeds[unit] & UPDATES) == 0 ? 0 : 1;
+      deeds[unit] &= GAINS;
     }
-    Supplier<RoaringBitmap> pairs = () -> pairs(prints.given(), units);
+    Supplier<RoaringBitmap> pairs =
+        () -> {
+          RoaringBitmap places = new RoaringBitmap();
+          for (int place = 0; place < prints.given().size(); place++) {
+            int unit = units.placeOf(prints.given().get(place));
+            if (losses[unit] == 1 && deeds[unit] != 0) {
+              places.add(place);
+            }
+          }
+          return places;
+        };
     return Optional.of(
         new Located(
             updated,
             prints.indexer(),
             Optional.of(pairs).filter(any -> prints.isInOrder() && !deletes())));
-  }
-
-  private static RoaringBitmap pairs(List<Print> rows, Map<Unit, Tally> units) {
-    RoaringBitmap places = new RoaringBitmap();
-    for (int place = 0; place < rows.size(); place++) {
-      Tally tally = units.get(new Unit(rows.get(place).high(), rows.get(place).low()));
-      if (tally != null && tally.losses == 1 && tally.gains == 1) {
-        places.add(place);
-      }
-    }
-    return places;
   }
 
   private Optional<Located> inSql(StoredRows stored, Locator locator, LongConsumer going) {
