@@ -116,6 +116,32 @@ class KeyIndexTest extends SourceAndTarget {
   }
 
   @Test
+  void manyKeysAreFoundInTheirPartitionHoweverTheLogSpellsIt() {
+    String rows = "select range, nullif(range %% 3, 0), 0 from range(%s, %<s + 1500)";
+    defineSource("id int, p int, v int").create(commit -> commit.append(rows.formatted(0)));
+    Pipeline.Builder pipeline =
+        copy().key("p", "id").target(target().partitionBy("p")).refresh(Refresh.INCREMENTAL);
+    coldRun(eager(), pipeline);
+    source.append(rows.formatted(1500));
+    coldRun(eager(), pipeline);
+    editNewest(
+        target,
+        "add",
+        file -> {
+          if (file.path("partitionValues").path("p").asText().equals("1")) {
+            file.putObject("partitionValues").put("p", "01");
+          }
+        });
+
+    for (int round = 1; round <= 2; round++) {
+      source.update("v = " + round, "id % 2 = " + (round - 1));
+      assertThat(counts(coldRun(eager(), pipeline))).isEqualTo("+0 ~1500 -0");
+    }
+
+    assertThat(target.rows()).containsExactlyInAnyOrderElementsOf(source.rows());
+  }
+
+  @Test
   void oneProcessFindsKeysAmongManySmallFilesWithoutReadingThem() throws IOException {
     defineSource("id varchar, n int, v int")
         .changeFeed(true)
