@@ -223,7 +223,7 @@ public record JoinBlock(
           order.subList(order.indexOf(name) + 1, order.size()).stream()
               .anyMatch(later -> paths.isTied(later, name));
       boolean isPlain = !leadsOn && change.isEmpty() && child instanceof ScanNode;
-      if (isPlain && isOutnumbered(evaluation, child, size)) {
+      if (isPlain && isOutnumbered(evaluation, child, List.of(Bounds.ANY), size)) {
         continue;
       }
       if (isSmall && isPlain && template.tables().size() == 2) {
@@ -231,8 +231,16 @@ public record JoinBlock(
             name,
             evaluation.lookUp(
                 (ScanNode) child,
-                paths.roughly(session, name, start, rows),
+                paths.roughly(name, start, time -> session.tapping().spanOf(rows, time.name())),
                 () -> paths.joining(session, name, known)));
+        continue;
+      }
+      Optional<Versions> near =
+          isPlain && template.tables().size() == 2
+              ? inTimesOf(evaluation, start, rows, name)
+              : Optional.empty();
+      if (near.isPresent()) {
+        others.put(name, near.get());
         continue;
       }
       Restriction wanted = paths.joining(session, name, known);
@@ -263,12 +271,27 @@ public record JoinBlock(
     return Optional.of(others);
   }
 
+  /** An input's rows within the times of many rows of another, if they are hardly more. */
+  private Optional<Versions> inTimesOf(
+      Evaluation evaluation, String start, String rows, String name) {
+    if (!(template.table(start) instanceof ScanNode
+        && template.table(name) instanceof ScanNode scan)) {
+      return Optional.empty();
+    }
+    MeasuredSpans spans = new MeasuredSpans(evaluation.session(), rows);
+    List<Bounds> rough = paths.roughly(name, start, spans::of);
+    return isOutnumbered(evaluation, scan, rough, spans.rows())
+        ? Optional.of(Versions.unchanged(scan.within(evaluation, rough)))
+        : Optional.empty();
+  }
+
   /**
    * Finding the bounds of a large change costs more than to read an input of about as many rows.
    */
-  private static boolean isOutnumbered(Evaluation evaluation, ViewNode scan, long changedRows) {
+  private static boolean isOutnumbered(
+      Evaluation evaluation, ViewNode scan, List<Bounds> within, long changedRows) {
     return changedRows > MOST_ROWS_OF_A_SMALL_CHANGE
-        && evaluation.input(scan.name()).rowsWithin(List.of(Bounds.ANY)) <= 2 * changedRows;
+        && evaluation.input(scan.name()).rowsWithin(within) <= 2 * changedRows;
   }
 
   /**

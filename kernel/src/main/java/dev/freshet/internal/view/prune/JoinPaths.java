@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -174,13 +175,18 @@ public final class JoinPaths {
     return new Restriction(parts);
   }
 
-  /** Bounds at least as wide as those of {@link #joining}, which take no statement. */
-  public List<Bounds> roughly(Session session, String relation, String other, String rows) {
+  /**
+   * Bounds at least as wide as those of {@link #joining}.
+   *
+   * @param spans of the other relation's times, in microseconds, as far as they are known
+   */
+  public List<Bounds> roughly(
+      String relation, String other, Function<Field, Optional<LongSummaryStatistics>> spans) {
     return ways(relation, List.of(other)).stream()
         .map(
             way ->
                 way.tiesTo(other).stream()
-                    .map(tie -> tie.roughly(session, rows))
+                    .map(tie -> tie.roughly(spans))
                     .reduce(way.own().implied(), Bounds::and))
         .toList();
   }

@@ -1,5 +1,6 @@
 package dev.freshet.internal.view.prune;
 
+import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.duck.Types;
 import dev.freshet.internal.sql.Term;
@@ -10,8 +11,10 @@ import dev.freshet.spi.Column;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -58,7 +61,7 @@ record JoinTie(Operand mine, Op op, Operand theirs, boolean matchesNulls) {
   }
 
   /** What the span of a time among the other relation's rows says about this one's column. */
-  Bounds roughly(Session session, String theirRows) {
+  Bounds roughly(Function<Field, Optional<LongSummaryStatistics>> spans) {
     Optional<Truncation> cut = Truncation.of(theirs.term());
     if (matchesNulls
         || !(mine.term() instanceof Term.Leaf own)
@@ -66,9 +69,8 @@ record JoinTie(Operand mine, Op op, Operand theirs, boolean matchesNulls) {
       return Bounds.ANY;
     }
     long slack = cut.map(some -> some.unit().micros() - 1).orElse(0L);
-    return session
-        .tapping()
-        .spanOf(theirRows, time.field().name())
+    return spans
+        .apply(time.field())
         // Earlier times are cut in more than one way.
         .filter(micros -> micros.getMin() >= 0)
         .flatMap(
