@@ -12,9 +12,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The span of a small change's times bounds a lookup, and loses none of its rows. */
+/** The span of a change's or a load's times bounds a lookup, and loses none of its rows. */
 class LookupsByTimeTest extends SourceAndTarget {
   private static final String HOURLY = "left join rates r on r.hour = date_trunc('hour', s.seen)";
+  private static final String MANY =
+      "select range, timestamptz '2024-01-31 10:30:00' + to_seconds(range), null from range(110000)";
+
+  private TestTable rates;
 
   @ParameterizedTest
   @ValueSource(
@@ -51,6 +55,35 @@ class LookupsByTimeTest extends SourceAndTarget {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        HOURLY,
+        "left join rates r on r.hour = date_trunc('month', s.seen)",
+        "left join rates r on r.hour is not distinct from s.seen",
+        "asof left join rates r on r.hour <= s.seen"
+      })
+  void aLargeLoadFindsItsRates(String join) {
+    start(join, MANY);
+    assertSameAsPlainSql(join);
+  }
+
+  @Test
+  void aLargeLoadFindsTheRateOfANull() {
+    String join = "left join rates r on r.hour is not distinct from s.seen";
+    start(join, MANY + " union all select -1, null, null");
+    assertSameAsPlainSql(join);
+  }
+
+  private void assertSameAsPlainSql(String join) {
+    String sums = "select count(*), count(rate), sum(hash(id, hour, rate)) from ";
+    assertThat(source.query(sums + target.relation()))
+        .isEqualTo(
+            source.query(
+                "with rates as (from %s) %s (from %s) s %s"
+                    .formatted(rates.relation(), sums, source.relation(), join)));
+  }
+
   @Test
   void onlyAChangeThatSpansFilesTakesAStatementForItsBounds() {
     Pipeline.Builder pipeline = start(HOURLY);
@@ -70,19 +103,24 @@ class LookupsByTimeTest extends SourceAndTarget {
   }
 
   private Pipeline.Builder start(String join) {
+    return start(join, "(0, '2024-01-15 12:00:00', null)");
+  }
+
+  private Pipeline.Builder start(String join, String rows) {
     defineSource("id int, seen timestamptz, due timestamptz")
         .changeFeed(true)
-        .create(commit -> commit.append("(0, '2024-01-15 12:00:00', null)"));
+        .create(commit -> commit.append(rows));
     String hours =
         "select range, range::date, hash(range) %% 1000 from range(timestamptz '%s', timestamptz '%s', interval 1 hour)";
-    TestTable rates =
+    rates =
         TestTable.define(folder.resolve("rates"), "hour timestamptz, day date, rate int")
             .create(
                 commit ->
                     commit
                         .append(hours.formatted("1969-12-01", "1970-01-02"))
                         .append(hours.formatted("2024-01-01", "2024-02-01"))
-                        .append(hours.formatted("2024-02-01", "2024-03-01")));
+                        .append(hours.formatted("2024-02-01", "2024-03-01"))
+                        .append("(null, null, 7)"));
     Pipeline.Builder pipeline =
         copy()
             .lookup("rates", Lookup.delta(rates.location()))
