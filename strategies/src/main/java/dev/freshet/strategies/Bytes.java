@@ -16,6 +16,16 @@ final class Bytes {
     return columns.stream().anyMatch(column -> hasFloats(column.type()));
   }
 
+  /** A relation of at least those rows that may equal one of other bytes. */
+  static String inDoubt(String relation, List<Column> columns) {
+    List<String> doubts =
+        columns.stream()
+            .filter(column -> hasFloats(column.type()))
+            .map(column -> column.type() instanceof Primitive ? column.quoted() + " = 0" : "true")
+            .toList();
+    return Relations.where(relation, String.join(" or ", doubts));
+  }
+
   /** The expressions to group or partition by. */
   static String of(List<Column> columns) {
     List<String> terms = new ArrayList<>(List.of(Sql.names(columns)));

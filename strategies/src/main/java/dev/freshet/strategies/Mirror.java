@@ -46,7 +46,7 @@ record Mirror(Contract contract, List<Column> compared) implements Binding {
   static String retracted(Load changes, List<Column> columns) {
     String removed = Relations.where(changes.rows(), "_fr_count < 0");
     String found = changes.target().find(removed);
-    if (Bytes.differFromEquality(columns)) {
+    if (Bytes.differFromEquality(columns) && changes.count(Bytes.inDoubt(removed, columns)) > 0) {
       found =
           Sql.of(
                   """

@@ -33,6 +33,7 @@ import org.slf4j.LoggerFactory;
 public final class Session implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
   private static final long MOST_ROWS_UNSTREAMED = 10_000;
+  private static final long MOST_ROWS_DROPPED_LATER = 20_000;
   private static final long MOST_BYTES_OF_A_SMALL_ONE = 2 << 20;
 
   /** With less, two large statements at once might not fit where each alone does. */
@@ -310,7 +311,15 @@ public final class Session implements AutoCloseable {
     } catch (SQLException e) {
       LOG.warn("Could not close a DuckDB connection", e);
     }
-    shared.forEach(isSmall() ? database::dropSharedSoon : database::dropShared);
+    for (String table : shared) {
+      if (isSmall()
+          || counts.getOrDefault(table, OptionalLong.empty()).orElse(Long.MAX_VALUE)
+              <= MOST_ROWS_DROPPED_LATER) {
+        database.dropSharedSoon(table);
+      } else {
+        database.dropShared(table);
+      }
+    }
     shared.clear();
     while (!cleanups.isEmpty()) {
       cleanups.pop().run();

@@ -88,15 +88,26 @@ record Loading(
    * @throws BetterRecomputed if following the changes turns out to be the wrong way
    */
   Staged stage(Checking checking, NewFiles made, boolean writes) {
+    try (StateFiles states =
+        new StateFiles(stages, stages.viewStates(step, target), refresher.states(), made)) {
+      return stage(checking, made, states, writes);
+    }
+  }
+
+  private Staged stage(Checking checking, NewFiles made, StateFiles states, boolean writes) {
     Optional<StagedFiles> delegated = writes ? delegate(made) : Optional.empty();
     if (delegated.isPresent()) {
       return new Staged(
-          this, complete(delegated.get(), made, writes), Optional.empty(), Optional.empty());
+          this, complete(delegated.get(), states, writes), Optional.empty(), Optional.empty());
     }
     RefreshChoice choice = bound.choice(target);
     Planner planner = planner();
     journal().begin("sql");
     OutputChange output = compute(choice.budget(step.advance()));
+    // An output that is counted has been computed, and so have the states.
+    if (writes && output.count().orElse(0) > 0) {
+      states.begin();
+    }
     Optional<Quarantine.Sorted> sorted = checking.sort(output, planner, destination);
     OutputChange change = sorted.map(Quarantine.Sorted::passed).orElse(output);
     journal().begin("plan");
@@ -114,7 +125,7 @@ record Loading(
       stager.endEarlyWrite();
     }
     requireRetracted(choice, change, files);
-    return new Staged(this, complete(files, made, writes), Optional.of(plan), sorted);
+    return new Staged(this, complete(files, states, writes), Optional.of(plan), sorted);
   }
 
   OutputChange compute(ReadBudget budget) {
@@ -202,14 +213,10 @@ record Loading(
   }
 
   /** Adds what no shard sees: the states of the view, those that stay, and a replaced table. */
-  private StagedFiles complete(StagedFiles staged, NewFiles made, boolean writes) {
+  private StagedFiles complete(StagedFiles staged, StateFiles states, boolean writes) {
     StagedFiles all = destination.untouched().plus(staged);
     if (writes) {
-      all =
-          all.plus(
-              StagedFiles.ofFiles(
-                  FileActions.NONE,
-                  stages.viewStates(step, target).stage(refresher.states(), made)));
+      all = all.plus(StagedFiles.ofFiles(FileActions.NONE, states.finish()));
     }
     if (destination.rewrite() == Rewrite.WHOLE_TABLE) {
       all = all.plus(StagedFiles.removing(target.files(), target.count(scans(), Scope.ALL)));

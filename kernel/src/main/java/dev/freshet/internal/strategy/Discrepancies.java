@@ -101,11 +101,12 @@ public record Discrepancies(
     long expectedRows = session.count(expected);
     String net =
         SignedRows.materializeSum(
-            session,
-            "(select *, 1 as _fr_count from %s union all select %s, -1 from (%s))"
-                .formatted(expected, names, audit.actual()),
-            load.program().equality(compared),
-            List.of());
+                session,
+                "(select *, 1 as _fr_count from %s union all select %s, -1 from (%s))"
+                    .formatted(expected, names, audit.actual()),
+                load.program().equality(compared),
+                List.of())
+            .table();
     FloatSums.Differences found =
         sums.unexplained(
             new FloatSums.Differences(

@@ -19,6 +19,7 @@ import dev.freshet.internal.target.write.NewFiles;
 import dev.freshet.internal.target.write.StagedEdit;
 import dev.freshet.internal.target.write.StateWriter;
 import dev.freshet.internal.view.Tree;
+import dev.freshet.internal.view.node.StateTable;
 import dev.freshet.internal.view.node.States;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Stored;
@@ -35,6 +36,8 @@ import java.util.TreeMap;
  */
 public record ViewStates(Scans scans, String table, Map<String, List<DataFile>> recorded)
     implements States.Store {
+  private static final long MOST_BYTES_OF_A_TINY_STATE = 128 << 10;
+
   @Override
   public boolean has(String name) {
     return recorded.containsKey(nameInRecord(name));
@@ -59,6 +62,13 @@ public record ViewStates(Scans scans, String table, Map<String, List<DataFile>> 
       @Override
       public long estimatedRows() {
         return stored.table().liveRows().orElse(0);
+      }
+
+      @Override
+      public boolean isTiny() {
+        return scans.index().limits().weighs()
+            && estimatedRows() <= TINY_ROWS
+            && stored.table().bytes() <= MOST_BYTES_OF_A_TINY_STATE;
       }
 
       @Override
@@ -97,18 +107,16 @@ public record ViewStates(Scans scans, String table, Map<String, List<DataFile>> 
   }
 
   /** Writes what a run has done to the states, and gives all files of each that it has opened. */
-  public Map<String, List<DataFile>> stage(States states, NewFiles made) {
+  public Map<String, List<DataFile>> stage(Map<String, StateTable.Edited> states, NewFiles made) {
     StateWriter writer = new StateWriter(scans, made);
     Map<String, List<DataFile>> files = new TreeMap<>();
-    states
-        .tables()
-        .forEach(
-            (name, state) -> {
-              StoredRows stored = stored(name, state.columns());
-              StagedEdit written =
-                  writer.write(stored, state.edit(), Stager.amountOf(state.addedRows()));
-              files.put(nameInRecord(name), writer.finish(stored.table(), written));
-            });
+    states.forEach(
+        (name, state) -> {
+          StoredRows stored = stored(name, state.columns());
+          StagedEdit written =
+              writer.write(stored, state.edit(), Stager.amountOf(state.addedRows()));
+          files.put(nameInRecord(name), writer.finish(stored.table(), written));
+        });
     return files;
   }
 

@@ -71,8 +71,8 @@ public record ChangedRows(RowChange change, long read) {
     }
     Equality same =
         Equality.ofBytes(fields, false).and(keepsCommitsApart ? List.of(Load.VERSION) : List.of());
-    String summed = SignedRows.materializeSum(session, rows, same, List.of());
-    return new ChangedRows(new RowChange(summed, fields, true), read);
+    return new ChangedRows(
+        RowChange.of(SignedRows.materializeSum(session, rows, same, List.of()), fields), read);
   }
 
   /** The rows that came or went. Those that a rewritten file only copied are not among them. */
@@ -87,8 +87,7 @@ public record ChangedRows(RowChange change, long read) {
 
   /** The change of one commit. */
   RowChange of(Stamp commit) {
-    String rows = "(from " + change.rows() + " where _fr_version = " + commit.version() + ")";
-    return new RowChange(rows, change.fields(), change.isSummed());
+    return change.in("(from " + change.rows() + " where _fr_version = " + commit.version() + ")");
   }
 
   /** The net change of all commits after a version. */

@@ -150,7 +150,11 @@ public final class Refresher {
     List<Column> ignored =
         view.output().columns().stream().filter(column -> !compared.contains(column)).toList();
     return SignedRows.materializeSum(
-        session, signed, view.demand().equality(compared).and(alsoBy), SignedRows.quoted(ignored));
+            session,
+            signed,
+            view.demand().equality(compared).and(alsoBy),
+            SignedRows.quoted(ignored))
+        .table();
   }
 
   private OutputChange whole(Scope scope, Stamp stamp) {

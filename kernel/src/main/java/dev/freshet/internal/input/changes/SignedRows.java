@@ -18,6 +18,13 @@ import java.util.stream.Stream;
 public final class SignedRows {
   private static final long MOST_GROUPED_OUTRIGHT = 50_000;
 
+  /**
+   * A table of summed rows.
+   *
+   * @param hasCopies false if no rows were equal, so that each has the count that it came with
+   */
+  public record Sum(String table, boolean hasCopies) {}
+
   private SignedRows() {}
 
   /**
@@ -52,10 +59,10 @@ public final class SignedRows {
    *
    * @param rows if this is a table, it may be the result, or be dropped
    */
-  public static String materializeSum(
+  public static Sum materializeSum(
       Session session, String rows, Equality equality, List<String> carried) {
     if (equality.columns().isEmpty()) {
-      return session.materialize(sum(rows, equality, carried));
+      return new Sum(session.materialize(sum(rows, equality, carried)), true);
     }
     String columns =
         Stream.concat(equality.columns().stream(), carried.stream()).collect(joining(", "));
@@ -73,14 +80,14 @@ public final class SignedRows {
     long count = session.count(all);
     Optional<long[]> again = repeats.among(count);
     if (again.filter(hashes -> hashes.length == 0).isPresent()) {
-      return all;
+      return new Sum(all, false);
     }
     if (count <= MOST_GROUPED_OUTRIGHT) {
-      return session.materialize(sum(all, equality, carried));
+      return new Sum(session.materialize(sum(all, equality, carried)), true);
     }
     String shared = sharedHashes(session, all, hash, again);
     if (session.count(shared) == 0) {
-      return all;
+      return new Sum(all, false);
     }
     String match = " join " + shared + " on _fr_hash = " + Repeats.asFound(hash);
     String summed =
@@ -92,7 +99,7 @@ public final class SignedRows {
                 .with("summed", sum("(from " + all + " semi" + match + ")", equality, carried))
                 .build());
     session.drop(all);
-    return summed;
+    return new Sum(summed, true);
   }
 
   /** A table of the hashes that several rows have. */

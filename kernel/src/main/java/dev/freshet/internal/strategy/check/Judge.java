@@ -100,7 +100,7 @@ public final class Judge {
         (fingerprint, finding) -> {
           ViewStates store = stores.getOrDefault(fingerprint, store(Map.of()));
           Map<String, List<DataFile>> files = new HashMap<>(store.recorded());
-          finding.states().ifPresent(states -> files.putAll(store.stage(states, made)));
+          finding.states().ifPresent(states -> files.putAll(store.stage(states.edits(), made)));
           files.forEach((name, state) -> all.put(name + suffix(fingerprint), state));
         });
     return all;

@@ -6,6 +6,9 @@ import java.util.List;
 
 /** One table at one version, to be read whole or in part. */
 public interface Input {
+  /** So many narrow rows are read in less time than it takes to find out which are needed. */
+  long TINY_ROWS = 2048;
+
   List<Field> fields();
 
   /** A relation of all rows. */
@@ -27,6 +30,11 @@ public interface Input {
   /** Whether the bounds leave at most about so many narrow rows, all of one file. */
   default boolean hasAtMost(long rows, List<Bounds> anyOf) {
     return false;
+  }
+
+  /** Whether it has at most {@link #TINY_ROWS}. */
+  default boolean isTiny() {
+    return estimatedRows() <= TINY_ROWS && hasAtMost(TINY_ROWS, List.of(Bounds.ANY));
   }
 
   default long bytes() {

@@ -1,30 +1,20 @@
 package dev.freshet.internal.target.write;
 
 import dev.freshet.internal.duck.Session;
-import dev.freshet.internal.duck.SideWork;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.target.locate.Upsert;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 
-/**
- * Files of an upsert's rows that are written on a second session before it is known that they are
- * wanted. They belong to the commit only once taken.
- */
+/** Files of an upsert's rows that are written before it is known that they are wanted. */
 final class EarlyWrite implements AutoCloseable {
   private final Upsert upsert;
-  private final NewFiles made;
-  private final NewFiles own;
-  private final SideWork<List<DataFile>> writing;
+  private final SideWrite<List<DataFile>> writing;
 
-  private EarlyWrite(
-      Upsert upsert, NewFiles made, BiFunction<Session, NewFiles, List<DataFile>> write) {
-    NewFiles apart = made.apart();
+  private EarlyWrite(Upsert upsert, SideWrite<List<DataFile>> writing) {
     this.upsert = upsert;
-    this.made = made;
-    this.own = apart;
-    this.writing = upsert.session().beside(side -> write.apply(side, apart));
+    this.writing = writing;
   }
 
   /**
@@ -37,7 +27,7 @@ final class EarlyWrite implements AutoCloseable {
       Upsert upsert, NewFiles made, BiFunction<Session, NewFiles, List<DataFile>> write) {
     Session session = upsert.session();
     return session.isShared(upsert.rows()) && session.hasRoomBeside() && !upsert.isLarge()
-        ? Optional.of(new EarlyWrite(upsert, made, write))
+        ? Optional.of(new EarlyWrite(upsert, new SideWrite<>(session, made, write)))
         : Optional.empty();
   }
 
@@ -48,9 +38,7 @@ final class EarlyWrite implements AutoCloseable {
 
   /** Waits for the files, and throws what the write threw. */
   List<DataFile> take() {
-    List<DataFile> files = writing.get();
-    made.takeOver(own);
-    return files;
+    return writing.take();
   }
 
   /** Stops the write, and removes what was not taken. */
@@ -58,6 +46,5 @@ final class EarlyWrite implements AutoCloseable {
   public void close() {
     upsert.bounds().cancel(false);
     writing.close();
-    own.discard();
   }
 }

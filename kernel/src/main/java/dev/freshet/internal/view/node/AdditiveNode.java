@@ -64,8 +64,8 @@ public final class AdditiveNode extends ViewNode {
     }
     StateTable state = state(evaluation);
     String stored = state.fetch(groupsOf(session, delta));
-    String groups = refreshed(evaluation, session.materialize(merged(delta, stored)));
-    state.replace(stored, groups);
+    String groups = refreshed(evaluation, state.hold(merged(delta, stored)));
+    state.replace(delta, stored, groups);
     return Optional.of(
         RowChange.between(
             RowChange.project(groups, fields()), RowChange.project(stored, fields()), fields()));

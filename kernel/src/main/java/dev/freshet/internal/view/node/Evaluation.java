@@ -168,7 +168,7 @@ public final class Evaluation {
     return new Versions(
         RowChange.project(table + " where _fr_count = 0", node.fields()),
         table,
-        Optional.of(new RowChange(table, node.fields(), change.get().isSummed())),
+        Optional.of(change.get().in(table)),
         query.mayCollate());
   }
 

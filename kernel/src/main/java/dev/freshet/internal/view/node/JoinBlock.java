@@ -120,7 +120,7 @@ public record JoinBlock(
       return change;
     }
     String passing = Restriction.ALL.and(needs).filter(session, change.rows(), 0);
-    return new RowChange(passing, change.fields(), change.isSummed()).held(session);
+    return change.in(passing).held(session);
   }
 
   /**
@@ -177,7 +177,7 @@ public record JoinBlock(
             ? signed.of(evaluation.session(), fastest.sql(), start)
             : Optional.empty();
     if (both.isPresent()) {
-      now.put(start, own.isSummed() ? own.oneByOne() : own.rows());
+      now.put(start, own.hasCopies() ? own.oneByOne() : own.rows());
       return template.signed(
           both.get(),
           start,
@@ -216,11 +216,12 @@ public record JoinBlock(
         isCounted && session.isMaterialized(rows) && size <= MOST_ROWS_OF_A_SMALL_CHANGE;
     Map<String, String> known = new LinkedHashMap<>(Map.of(start, rows));
     Map<String, Versions> others = new HashMap<>();
-    for (String name : order) {
+    List<String> sought = worthSeeking(evaluation, order, changes.keySet());
+    for (String name : sought) {
       ViewNode child = template.table(name);
       Optional<RowChange> change = Optional.ofNullable(changes.get(name));
       boolean leadsOn =
-          order.subList(order.indexOf(name) + 1, order.size()).stream()
+          sought.subList(sought.indexOf(name) + 1, sought.size()).stream()
               .anyMatch(later -> paths.isTied(later, name));
       boolean isPlain = !leadsOn && change.isEmpty() && child instanceof ScanNode;
       if (isPlain && isOutnumbered(evaluation, child, List.of(Bounds.ANY), size)) {
@@ -245,8 +246,11 @@ public record JoinBlock(
       }
       Restriction wanted = paths.joining(session, name, known);
       if (isSmall || !isPlain) {
-        Versions fetched = evaluation.fetch(child, wanted, change);
+        Versions fetched = evaluation.fetch(child, wanted, change).weighed(session);
         if (done.contains(name)) {
+          if (fetched.areAllNew()) {
+            return Optional.empty();
+          }
           fetched = Versions.unchanged(session.materialize("from " + fetched.kept()));
         }
         if (paths.linear().contains(name) && session.count(fetched.either()) == 0) {
@@ -269,6 +273,22 @@ public record JoinBlock(
               }
             });
     return Optional.of(others);
+  }
+
+  /** A tiny input is joined as it is, unless the way to a larger one leads through it. */
+  private List<String> worthSeeking(
+      Evaluation evaluation, List<String> order, Set<String> changed) {
+    List<String> sought = new ArrayList<>();
+    for (int at = order.size() - 1; at >= 0; at--) {
+      String name = order.get(at);
+      if (changed.contains(name)
+          || sought.stream().anyMatch(later -> paths.isTied(later, name))
+          || !(template.table(name) instanceof ScanNode scan
+              && evaluation.input(scan.name()).isTiny())) {
+        sought.add(0, name);
+      }
+    }
+    return sought;
   }
 
   /** An input's rows within the times of many rows of another, if they are hardly more. */
@@ -358,7 +378,10 @@ public record JoinBlock(
     Session session = evaluation.session();
     ViewNode child = template.table(name);
     Optional<RowChange> own = Optional.ofNullable(changes.get(name));
-    Versions fetched = evaluation.fetch(child, wanted, own);
+    Versions fetched = evaluation.fetch(child, wanted, own).weighed(session);
+    if (fetched.areAllNew()) {
+      return;
+    }
     String rows = own.isEmpty() ? fetched.now() : session.materialize("from " + fetched.kept());
     evaluation.countRead(rows);
     if (session.count(rows) > 0) {

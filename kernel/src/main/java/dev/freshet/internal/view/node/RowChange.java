@@ -13,9 +13,19 @@ import java.util.function.UnaryOperator;
  * Rows that were added and removed. Until it is summed, a row may be both.
  *
  * @param rows a relation of the columns and {@code _fr_count}
- * @param isSummed whether each row is there once; if not, every count is 1 or -1
+ * @param isSummed whether each row is there once
+ * @param hasCopies whether a count may be other than 1 or -1, which takes a sum
  */
-public record RowChange(String rows, List<Field> fields, boolean isSummed) {
+public record RowChange(String rows, List<Field> fields, boolean isSummed, boolean hasCopies) {
+  public RowChange(String rows, List<Field> fields, boolean isSummed) {
+    this(rows, fields, isSummed, isSummed);
+  }
+
+  /** Rows that have been summed by all the fields. */
+  public static RowChange of(SignedRows.Sum sum, List<Field> fields) {
+    return new RowChange(sum.table(), fields, true, sum.hasCopies());
+  }
+
   /** The change from the second relation to the first. */
   public static RowChange between(String now, String before, List<Field> fields) {
     return new RowChange(
@@ -51,7 +61,7 @@ public record RowChange(String rows, List<Field> fields, boolean isSummed) {
         .with("columns", Sql.each(fields, Field::quoted))
         .with(
             "count",
-            isSummed ? "unnest(repeat([sign(_fr_count)::bigint], abs(_fr_count)))" : "_fr_count")
+            hasCopies ? "unnest(repeat([sign(_fr_count)::bigint], abs(_fr_count)))" : "_fr_count")
         .with("rows", rows)
         .build();
   }
@@ -70,22 +80,25 @@ public record RowChange(String rows, List<Field> fields, boolean isSummed) {
     return between(linear.apply(added()), linear.apply(removed()), result);
   }
 
+  /** A relation of some or all of its rows, as a change. */
+  public RowChange in(String some) {
+    return new RowChange(some, fields, isSummed, hasCopies);
+  }
+
   /** The same change, in a table. */
   public RowChange held(Session session) {
-    return new RowChange(session.materialize("from " + rows), fields, isSummed);
+    return in(session.materialize("from " + rows));
   }
 
   /** The part of it that a restriction asks for, in a table. */
   RowChange within(Session session, Restriction wanted) {
     String signed = "(select " + Sql.each(fields, Field::quoted) + ", _fr_count from " + rows + ")";
-    return new RowChange(wanted.filter(session, signed, fields.size() + 1), fields, isSummed)
-        .held(session);
+    return in(wanted.filter(session, signed, fields.size() + 1)).held(session);
   }
 
   /** The change that takes this one back. */
   public RowChange reversed() {
-    return new RowChange(
-        "(select * replace (-_fr_count as _fr_count) from " + rows + ")", fields, isSummed);
+    return in("(select * replace (-_fr_count as _fr_count) from " + rows + ")");
   }
 
   /** The rows as they are now, less those that this change added. For a summed change. */
@@ -105,14 +118,15 @@ public record RowChange(String rows, List<Field> fields, boolean isSummed) {
       return this;
     }
     Equality equality = Equality.ofBytes(fields, mayCollate);
-    return new RowChange(
-        SignedRows.materializeSum(session, oneByOne(), equality, List.of()), fields, true);
+    return of(SignedRows.materializeSum(session, oneByOne(), equality, List.of()), fields);
   }
 
   private String side(String comparison) {
     String side = rows + " where _fr_count " + comparison + " 0";
     return project(
-        isSummed ? "(select *, unnest(range(abs(_fr_count))) as _fr_copy from " + side + ")" : side,
+        hasCopies
+            ? "(select *, unnest(range(abs(_fr_count))) as _fr_copy from " + side + ")"
+            : side,
         fields);
   }
 }

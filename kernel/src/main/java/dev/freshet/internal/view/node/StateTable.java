@@ -4,6 +4,7 @@ import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.duck.Sizes;
 import dev.freshet.internal.duck.Types;
+import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.table.scan.Input;
 import dev.freshet.internal.view.prune.Operand;
 import dev.freshet.internal.view.prune.Restriction;
@@ -29,7 +30,22 @@ public final class StateTable {
   private final Optional<Input> stored;
   private @Nullable String removed;
   private @Nullable String added;
+
+  /** The same rows as they were given, which a copy with numbers does not replace. */
+  private @Nullable String toWrite;
+
+  private boolean areAddedShared = true;
   private long addedRows;
+
+  /** A table of keys for which the files have no row left. */
+  private @Nullable String emptied;
+
+  /**
+   * What a run has done to the rows in files.
+   *
+   * @param isShared whether another session can read the edit
+   */
+  public record Edited(List<Column> columns, Edit edit, long addedRows, boolean isShared) {}
 
   /**
    * The columns of a state. In files they are {@code c0}, {@code c1} and so on, and a type that
@@ -77,16 +93,12 @@ public final class StateTable {
     this.stored = stored;
   }
 
-  public List<Column> columns() {
-    return layout.columns();
+  Edited edited() {
+    boolean isShared = areAddedShared && (removed == null || session.isShared(removed));
+    return new Edited(layout.columns(), edit(), addedRows, isShared);
   }
 
-  public long addedRows() {
-    return addedRows;
-  }
-
-  /** What the run has done to the rows in files. */
-  public Edit edit() {
+  private Edit edit() {
     Edit edit = Edit.none();
     if (removed != null && session.count(removed) > 0) {
       edit = edit.removing("select _fr_row from " + removed);
@@ -94,7 +106,7 @@ public final class StateTable {
     if (addedRows > 0) {
       String keys =
           Sql.each(layout.keys(), key -> String.valueOf(layout.fields().indexOf(key) + 1));
-      edit = edit.adding("from " + added + (keys.isEmpty() ? "" : " order by " + keys));
+      edit = edit.adding("from " + toWrite + (keys.isEmpty() ? "" : " order by " + keys));
     }
     return edit;
   }
@@ -107,7 +119,9 @@ public final class StateTable {
     }
     String select = "select " + String.join(", ", typed);
     List<String> parts = new ArrayList<>();
-    stored.ifPresent(files -> parts.add(select + ", _fr_row from " + left(files, wanted)));
+    stored
+        .filter(files -> added == null || files.isTiny() || !isEmptiedOf(wanted))
+        .ifPresent(files -> parts.add(select + ", _fr_row from " + left(files, wanted)));
     if (added != null) {
       // Only a table numbers its rows.
       added = session.isMaterialized(added) ? added : session.materialize("from " + added);
@@ -116,8 +130,15 @@ public final class StateTable {
     return "(" + String.join(" union all ", parts) + ")";
   }
 
+  /** A join with the groups mostly asks for those that its own change has just touched. */
+  private boolean isEmptiedOf(Restriction wanted) {
+    return emptied != null && wanted.isAmong(session, emptied, layout.keys());
+  }
+
   private String left(Input files, Restriction wanted) {
-    String rows = files.within(wanted.through(layout::inFiles).bounds(session));
+    String rows =
+        files.within(
+            files.isTiny() ? List.of(Bounds.ANY) : wanted.through(layout::inFiles).bounds(session));
     return removed == null
         ? rows
         : "%s anti join %s using (_fr_row)"
@@ -128,15 +149,29 @@ public final class StateTable {
   String fetch(Restriction wanted) {
     boolean isLarge = stored.filter(files -> files.estimatedRows() > MANY_ROWS).isPresent();
     Restriction tested = isLarge ? wanted.checkedForNulls(session) : wanted;
-    return session.materialize(
-        "from " + tested.filter(session, rows(wanted), layout.fields().size() + 1));
+    return hold("from " + tested.filter(session, rows(wanted), layout.fields().size() + 1));
+  }
+
+  /** A table of rows that come or go, from which another session may write the edit. */
+  String hold(String query) {
+    return session.sharing(() -> session.materialize(query));
   }
 
   /** Puts rows in place of those that were just fetched, and gives the change. */
   RowChange change(String fetched, String rows) {
-    String now = session.materialize("from " + rows);
+    String now = hold("from " + rows);
     replace(fetched, now);
     return RowChange.between(now, RowChange.project(fetched, layout.fields()), layout.fields());
+  }
+
+  /**
+   * Puts rows in place of all those of some keys, which were just fetched.
+   *
+   * @param keys a table that has the key's columns
+   */
+  void replace(String keys, String fetched, String rows) {
+    replace(fetched, rows);
+    emptied = keys;
   }
 
   /** Removes rows that were fetched since the last edit, and adds others. */
@@ -158,6 +193,8 @@ public final class StateTable {
                 .with("earlier", added)
                 .with("fetched", fetched)
                 .build());
+    toWrite = added;
+    areAddedShared = false;
     addedRows = session.count(added);
   }
 
@@ -165,6 +202,8 @@ public final class StateTable {
   void add(String rows) {
     boolean isHeld = session.isMaterialized(rows);
     added = isHeld ? positional(rows) : session.materialize("from " + positional(rows));
+    toWrite = added;
+    areAddedShared = session.isShared(rows);
     addedRows = session.count(isHeld ? rows : added);
   }
 

@@ -3,7 +3,6 @@ package dev.freshet.internal.view.node;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.table.scan.Input;
 import dev.freshet.spi.Column;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,9 +41,11 @@ public final class States {
     this.store = store;
   }
 
-  /** By name, each state that the run has opened or filled. */
-  public Map<String, StateTable> tables() {
-    return Collections.unmodifiableMap(tables);
+  /** By name, what the run has done to each state that it has opened or filled. */
+  public Map<String, StateTable.Edited> edits() {
+    Map<String, StateTable.Edited> edits = new TreeMap<>();
+    tables.forEach((name, table) -> edits.put(name, table.edited()));
+    return edits;
   }
 
   /** Whether each of these nodes has its state. */

@@ -128,6 +128,21 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle) 
         : this;
   }
 
+  /** As {@link Restriction#isAmong}. Runs one statement if they name a value of each column. */
+  boolean areAmong(Session session, String rows, List<Field> columns) {
+    List<KeyRange> equalities =
+        ranges.stream()
+            .filter(range -> range.isEquality() && columns.contains(range.column()))
+            .toList();
+    if (columns.isEmpty()
+        || !equalities.stream().map(KeyRange::column).toList().containsAll(columns)) {
+      return false;
+    }
+    String same = new Keys(values, equalities).condition();
+    return session.count("%s anti join %s %s on %s".formatted(values, rows, Operand.ROW, same))
+        == 0;
+  }
+
   String condition() {
     return ranges.stream()
         .map(range -> range.condition(nullsIdle.contains(range.anyLimit())))

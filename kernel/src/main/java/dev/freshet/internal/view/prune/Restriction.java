@@ -2,6 +2,7 @@ package dev.freshet.internal.view.prune;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.duck.Sizes;
 import dev.freshet.internal.table.scan.Bounds;
@@ -95,6 +96,16 @@ public record Restriction(List<Part> anyOf) {
     return each(
         part ->
             part.with(part.keys().stream().map(keys -> keys.checkedForNulls(session)).toList()));
+  }
+
+  /**
+   * For a restriction on plain columns: whether each row that it asks for agrees in these columns
+   * with one of some rows. False if that cannot be told.
+   */
+  public boolean isAmong(Session session, String rows, List<Field> columns) {
+    return anyOf.stream()
+        .allMatch(
+            part -> part.keys().stream().anyMatch(keys -> keys.areAmong(session, rows, columns)));
   }
 
   /** For a restriction on plain columns: the bounds of each part. */

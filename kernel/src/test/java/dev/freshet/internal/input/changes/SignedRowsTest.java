@@ -24,8 +24,10 @@ class SignedRowsTest {
               .formatted(rows, equal);
       Equality equality = Equality.ofBytes(List.of(new Field("v", "BIGINT")), false);
 
-      String summed = SignedRows.materializeSum(session, signed, equality, List.of());
+      SignedRows.Sum sum = SignedRows.materializeSum(session, signed, equality, List.of());
 
+      String summed = sum.table();
+      assertThat(sum.hasCopies()).isEqualTo(equal > 0);
       assertThat(session.count(summed)).isEqualTo(rows - equal);
       assertThat(session.count(summed + " where _fr_count = 2")).isEqualTo(equal);
       assertThat(session.count(summed + " where _fr_count = 1")).isEqualTo(rows - 2 * equal);
