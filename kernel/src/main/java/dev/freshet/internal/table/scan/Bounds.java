@@ -90,13 +90,10 @@ public final class Bounds implements Serializable {
    */
   public static Bounds of(Session session, String relation, List<Bound> bounds) {
     List<Bound> usable = usable(bounds);
-    if (usable.isEmpty()) {
-      return ANY;
+    if (usable.isEmpty() || areFew(session, relation)) {
+      return ofFew(session, relation, usable);
     }
-    String ends = "select " + String.join(", ", ends(usable)) + " from " + relation;
-    if (areFew(session, relation)) {
-      return among(session.rows(ends), usable);
-    }
+    String ends = endsIn(relation, usable);
     if (!session.isMaterialized(relation)) {
       List<Row> rows = session.rows(ends + " limit " + (MOST_ROWS_FETCHED + 1));
       if (rows.size() <= MOST_ROWS_FETCHED) {
@@ -104,6 +101,12 @@ public final class Bounds implements Serializable {
       }
     }
     return summarized(session, "(" + ends + ")", usable);
+  }
+
+  /** As {@link #of} for rows that are known to be few, which spares the statement a limit. */
+  public static Bounds ofFew(Session session, String relation, List<Bound> bounds) {
+    List<Bound> usable = usable(bounds);
+    return usable.isEmpty() ? ANY : among(session.rows(endsIn(relation, usable)), usable);
   }
 
   /**
@@ -330,6 +333,10 @@ public final class Bounds implements Serializable {
       sets.add(set(bound, session.rows(ranges), 0, 2));
     }
     return new Bounds(sets);
+  }
+
+  private static String endsIn(String relation, List<Bound> bounds) {
+    return "select " + String.join(", ", ends(bounds)) + " from " + relation;
   }
 
   private static String ends(Bound bound, int index) {

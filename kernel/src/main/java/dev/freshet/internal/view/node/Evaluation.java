@@ -27,6 +27,9 @@ public final class Evaluation {
   /** To hash so many rows for a join costs about as much as one more statement. */
   private static final long FEW_ROWS = 20_000;
 
+  /** At least the rows that were asked for, and about how many that makes. */
+  private record Read(String rows, long size) {}
+
   private final Session session;
   private final Query query;
   private final Moment now;
@@ -93,7 +96,8 @@ public final class Evaluation {
 
   /** A relation of exactly the node's rows that the restriction asks for. */
   public String exactly(ViewNode node, Restriction wanted) {
-    return wanted.filter(session, node.restrict(this, wanted.onColumns()), node.fields().size());
+    Read read = read(node, wanted);
+    return wanted.filter(session, read.rows(), node.fields().size(), read.size());
   }
 
   /** See {@link ViewNode#linearOver}. */
@@ -156,15 +160,21 @@ public final class Evaluation {
     if (change.isEmpty()) {
       return Versions.unchanged(session.materialize("from " + exactly(node, wanted)));
     }
+    Read read = read(node, wanted);
+    String changed = change.get().rows();
+    long size =
+        session.isMaterialized(changed)
+            ? Math.max(read.size(), session.count(changed))
+            : Restriction.UNCOUNTED;
     String both =
         Sql.of(
                 "(select {columns}, 0::bigint as _fr_count from {now} union all select {columns}, _fr_count from {change})")
             .with("columns", Sql.each(node.fields(), Field::quoted))
-            .with("now", node.restrict(this, wanted.onColumns()))
-            .with("change", change.get().rows())
+            .with("now", read.rows())
+            .with("change", changed)
             .build();
     String table =
-        session.materialize("from " + wanted.filter(session, both, node.fields().size() + 1));
+        session.materialize("from " + wanted.filter(session, both, node.fields().size() + 1, size));
     return new Versions(
         RowChange.project(table + " where _fr_count = 0", node.fields()),
         table,
@@ -183,12 +193,12 @@ public final class Evaluation {
       return Versions.unchanged(node.within(this, rough));
     }
     Restriction wanted = exact.get();
-    List<Bounds> anyOf = wanted.onColumns().bounds(session);
-    String rows = node.within(this, anyOf);
-    if (input.rowsWithin(anyOf) > FEW_ROWS) {
-      rows = session.materialize("from " + wanted.filter(session, rows, node.fields().size()));
-    }
-    return Versions.unchanged(rows);
+    Read read = read(node, wanted);
+    return Versions.unchanged(
+        read.size() <= FEW_ROWS
+            ? read.rows()
+            : session.materialize(
+                "from " + wanted.filter(session, read.rows(), node.fields().size(), read.size())));
   }
 
   /** At least the rows that the restriction asks for, as SQL that reads them each time. */
@@ -206,6 +216,14 @@ public final class Evaluation {
   /** Puts the values from before the step into SQL. */
   UnaryOperator<String> valuesBefore(Map<String, ViewNode> scalars) {
     return values(scalars, timeBefore, node -> once(valuesBefore, node, () -> valueBefore(node)));
+  }
+
+  private Read read(ViewNode node, Restriction wanted) {
+    if (node instanceof ScanNode scan) {
+      List<Bounds> anyOf = wanted.onColumns().bounds(session);
+      return new Read(scan.within(this, anyOf), input(scan.name()).rowsWithin(anyOf));
+    }
+    return new Read(node.restrict(this, wanted.onColumns()), Restriction.UNCOUNTED);
   }
 
   private String valueBefore(ViewNode node) {

@@ -119,7 +119,7 @@ public record JoinBlock(
         || !session.isMaterialized(change.rows())) {
       return change;
     }
-    String passing = Restriction.ALL.and(needs).filter(session, change.rows(), 0);
+    String passing = Restriction.ALL.and(needs).filter(change.rows());
     return change.in(passing).held(session);
   }
 
@@ -359,7 +359,7 @@ public record JoinBlock(
   private boolean follow(Evaluation evaluation, String name, String rows, Deque<Reach> open) {
     Session session = evaluation.session();
     if (!paths.canTrace(name)) {
-      return session.count(Restriction.ALL.and(paths.ownNeeds(name)).filter(session, rows, 0)) == 0;
+      return session.count(Restriction.ALL.and(paths.ownNeeds(name)).filter(rows)) == 0;
     }
     if (session.count(rows) > 0) {
       open.addAll(

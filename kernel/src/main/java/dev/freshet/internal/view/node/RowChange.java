@@ -93,7 +93,7 @@ public record RowChange(String rows, List<Field> fields, boolean isSummed, boole
   /** The part of it that a restriction asks for, in a table. */
   RowChange within(Session session, Restriction wanted) {
     String signed = "(select " + Sql.each(fields, Field::quoted) + ", _fr_count from " + rows + ")";
-    return in(wanted.filter(session, signed, fields.size() + 1)).held(session);
+    return in(wanted.filter(session, signed, fields.size() + 1, session.count(rows))).held(session);
   }
 
   /** The change that takes this one back. */

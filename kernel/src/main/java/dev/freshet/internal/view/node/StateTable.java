@@ -147,9 +147,9 @@ public final class StateTable {
 
   /** A table of the columns and {@code _fr_row}: exactly the rows that are asked for. */
   String fetch(Restriction wanted) {
-    boolean isLarge = stored.filter(files -> files.estimatedRows() > MANY_ROWS).isPresent();
-    Restriction tested = isLarge ? wanted.checkedForNulls(session) : wanted;
-    return hold("from " + tested.filter(session, rows(wanted), layout.fields().size() + 1));
+    long size = addedRows + stored.map(Input::estimatedRows).orElse(0L);
+    Restriction tested = size > MANY_ROWS ? wanted.checkedForNulls(session) : wanted;
+    return hold("from " + tested.filter(session, rows(wanted), layout.fields().size() + 1, size));
   }
 
   /** A table of rows that come or go, from which another session may write the edit. */

@@ -54,7 +54,8 @@ record JoinTie(Operand mine, Op op, Operand theirs, boolean matchesNulls) {
     }
     List<String> values = ties.stream().map(tie -> tie.theirs().sql()).toList();
     return Optional.of(
-        new Keys(
+        Keys.of(
+            session,
             Keys.valuesOf(session, theirRows, values, filters, required),
             List.copyOf(ranges.values()),
             required.stream().map(Keys::value).collect(Collectors.toSet())));

@@ -3,6 +3,7 @@ package dev.freshet.internal.view.prune;
 import static java.util.stream.Collectors.joining;
 
 import dev.freshet.internal.duck.Field;
+import dev.freshet.internal.duck.Row;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.duck.Types;
 import dev.freshet.internal.table.scan.Bounds;
@@ -13,20 +14,27 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /**
  * Asks for the rows that lie within all the ranges, for any one row of a relation of values.
  *
  * @param values has only columns that are named by {@link #value}
  * @param nullsIdle those of its columns in which a null, if there is one, asks for no row
+ * @param areFew whether the values are known to be few, although they are no table
  */
-public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle) {
+public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle, boolean areFew) {
   private static final int FEW_ROWS = 2048;
   private static final int MOST_RANGES_TESTED = 64;
   private static final int MOST_RANGES_BESIDE_EQUALITIES = 10_000;
 
   public Keys(String values, List<KeyRange> ranges) {
-    this(values, ranges, Set.of());
+    this(values, ranges, Set.of(), false);
+  }
+
+  /** For what {@link #valuesOf} gave. */
+  static Keys of(Session session, String values, List<KeyRange> ranges, Set<String> nullsIdle) {
+    return new Keys(values, ranges, nullsIdle, !session.isMaterialized(values));
   }
 
   /** The name of a column of the values. */
@@ -41,7 +49,7 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle) 
       ranges.add(new KeyRange(Operand.column(column), value(ranges.size()), value(ranges.size())));
     }
     List<String> values = ranges.stream().map(range -> range.of().sql()).toList();
-    return new Keys(valuesOf(session, rows, values, List.of()), ranges);
+    return of(session, valuesOf(session, rows, values, List.of()), ranges, Set.of());
   }
 
   /** A relation of expressions over those rows that meet the conditions. */
@@ -82,7 +90,7 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle) 
   /** The same values, with the ranges that the function can carry over. Empty if there are none. */
   Optional<Keys> map(Function<KeyRange, Optional<KeyRange>> carry) {
     List<KeyRange> carried = ranges.stream().flatMap(range -> carry.apply(range).stream()).toList();
-    return carried.isEmpty() ? Optional.empty() : Optional.of(new Keys(values, carried, nullsIdle));
+    return carried.isEmpty() ? Optional.empty() : Optional.of(by(carried));
   }
 
   /**
@@ -97,7 +105,7 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle) 
     }
     List<Keys> coarse = new ArrayList<>();
     if (!equalities.isEmpty()) {
-      coarse.add(new Keys(values, equalities, nullsIdle));
+      coarse.add(by(equalities));
     }
     for (KeyRange range : ranges) {
       if (!range.isEquality()) {
@@ -119,12 +127,36 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle) 
     return coarse;
   }
 
+  /**
+   * The same keys, after those of one column that tells most of them apart. A join by one column
+   * takes far less time for each row that it turns away. Runs one statement for several columns.
+   */
+  List<Keys> afterTheTelling(Session session) {
+    List<KeyRange> equalities = ranges.stream().filter(KeyRange::isEquality).toList();
+    if (equalities.size() < 2) {
+      return List.of(this);
+    }
+    Row counts =
+        session
+            .rows(
+                "select %s, count(*) from %s"
+                    .formatted(
+                        Sql.each(equalities, range -> "approx_count_distinct(" + range.low() + ")"),
+                        values))
+            .get(0);
+    return IntStream.range(0, equalities.size())
+        .filter(at -> 2 * counts.number(at) >= counts.number(equalities.size()))
+        .mapToObj(at -> List.of(by(List.of(equalities.get(at))), this))
+        .findFirst()
+        .orElse(List.of(this));
+  }
+
   /** The same keys, knowing whether their values are free of nulls. Runs one statement. */
   Keys checkedForNulls(Session session) {
     List<String> limits = ranges.stream().map(KeyRange::anyLimit).toList();
     String anyNull = limits.stream().map(limit -> limit + " is null").collect(joining(" or "));
     return session.count(values + " where " + anyNull) == 0
-        ? new Keys(values, ranges, Set.copyOf(limits))
+        ? new Keys(values, ranges, Set.copyOf(limits), areFew)
         : this;
   }
 
@@ -160,6 +192,10 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle) 
           .map(column -> new Bounds.Bound(column, range.low(), range.high(), seeksNulls))
           .ifPresent(bounds::add);
     }
-    return Bounds.of(session, values, bounds);
+    return areFew ? Bounds.ofFew(session, values, bounds) : Bounds.of(session, values, bounds);
+  }
+
+  private Keys by(List<KeyRange> others) {
+    return new Keys(values, others, nullsIdle, areFew);
   }
 }

@@ -17,6 +17,13 @@ import java.util.stream.Stream;
 public record Restriction(List<Part> anyOf) {
   public static final Restriction ALL = of(List.of());
 
+  /** Stands for a number of rows that is not known. */
+  public static final long UNCOUNTED = Long.MAX_VALUE;
+
+  /** To hash so many rows takes no longer than to plan a statement that avoids it. */
+  private static final long MOST_ROWS_HASHED = 20_000;
+
+  private static final long LEAST_ROWS_TESTED_TWICE = 1_000_000;
   private static final long MANY_ROWS = 1_000_000_000;
 
   /**
@@ -85,17 +92,12 @@ public record Restriction(List<Part> anyOf) {
 
   /** A restriction that asks for at least as much, and that {@link #filter} applies exactly. */
   public Restriction cheapToTest(Session session) {
-    return each(
-        part ->
-            part.with(
-                part.keys().stream().flatMap(keys -> keys.cheapToTest(session).stream()).toList()));
+    return eachKeys(keys -> keys.cheapToTest(session));
   }
 
   /** The same rows, which a large relation gives faster. Runs a statement for each set of keys. */
   public Restriction checkedForNulls(Session session) {
-    return each(
-        part ->
-            part.with(part.keys().stream().map(keys -> keys.checkedForNulls(session)).toList()));
+    return eachKeys(keys -> List.of(keys.checkedForNulls(session)));
   }
 
   /**
@@ -125,13 +127,20 @@ public record Restriction(List<Part> anyOf) {
    * A relation of those of the rows that it asks for, or that its {@link #cheapToTest} form does.
    *
    * @param width the relation's number of columns
+   * @param size about how many rows it has, or {@link #UNCOUNTED}
    */
-  public String filter(Session session, String rows, int width) {
+  public String filter(Session session, String rows, int width, long size) {
+    Restriction tested = cheapToTest(session);
+    if (anyOf.size() == 1 && size >= LEAST_ROWS_TESTED_TWICE && size != UNCOUNTED) {
+      tested = tested.eachKeys(keys -> keys.afterTheTelling(session));
+    }
     // The rows are to stream past a hash of the keys, whatever DuckDB takes their number for.
-    return cheapToTest(session).filter(hasKeys() ? Sizes.sized(rows, width, MANY_ROWS) : rows);
+    return tested.filter(
+        hasKeys() && size > MOST_ROWS_HASHED ? Sizes.sized(rows, width, MANY_ROWS) : rows);
   }
 
-  private String filter(String rows) {
+  /** For a restriction without keys, a relation of those of the rows that it asks for. */
+  public String filter(String rows) {
     String select = "(select * from %s " + Operand.ROW + " %s)";
     if (anyOf.size() > 1) {
       return select.formatted(
@@ -159,6 +168,10 @@ public record Restriction(List<Part> anyOf) {
 
   private static List<Keys> carry(Part part, Function<KeyRange, Optional<KeyRange>> carry) {
     return part.keys().stream().flatMap(keys -> keys.map(carry).stream()).toList();
+  }
+
+  private Restriction eachKeys(Function<Keys, List<Keys>> change) {
+    return each(part -> part.with(part.keys().stream().map(change).flatMap(List::stream).toList()));
   }
 
   private Restriction each(UnaryOperator<Part> change) {
