@@ -27,11 +27,13 @@ import org.slf4j.LoggerFactory;
 /** One in-memory DuckDB, shared by all sessions so that they share its limits and caches. */
 public final class Database implements AutoCloseable {
   private static final long WATCH_MILLIS = 100;
+  private static final int SMALL_TO_DISMISS = 2;
 
   /** One for a run, and one each for the {@link SideWork} on its data and change files. */
   private static final int SPARES = 3;
 
   private final Settings settings;
+  private int smallInARow;
   private final Workspace workspace;
   private final DuckDBConnection root;
   private final Workers workers;
@@ -144,11 +146,15 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  /** Runs mostly are like the one before them. */
+  /** A run is mostly like the two before it, and to dismiss the workers takes as long as a run. */
   private synchronized void closed(Session session) {
     sessions.remove(session);
+    if (!sessions.isEmpty()) {
+      return;
+    }
+    smallInARow = session.isSmall() ? Math.min(SMALL_TO_DISMISS, smallInARow + 1) : 0;
     try {
-      if (session.isSmall() && sessions.isEmpty()) {
+      if (smallInARow == SMALL_TO_DISMISS) {
         workers.dismiss();
       }
     } catch (SQLException e) {

@@ -1,5 +1,7 @@
 package dev.freshet.internal.duck;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.freshet.internal.storage.Folders;
 import dev.freshet.internal.storage.Locations;
 import java.io.IOException;
@@ -47,6 +49,7 @@ public final class Session implements AutoCloseable {
   private final Statements statements;
   private final String scratch;
   private final Map<String, OptionalLong> counts = new HashMap<>();
+  private final Map<String, Long> counted = new HashMap<>();
   private final Map<Object, String> waiting = new HashMap<>();
   private final Deque<Runnable> cleanups = new ArrayDeque<>();
   private final Set<String> shared = new HashSet<>();
@@ -216,8 +219,18 @@ public final class Session implements AutoCloseable {
     long rows =
         counts
             .getOrDefault(relation, OptionalLong.empty())
-            .orElseGet(() -> number("select count(*) from " + relation));
+            .orElseGet(
+                () ->
+                    requireNonNullElseGet(
+                        counted.get(relation), () -> number("select count(*) from " + relation)));
     counts.replace(relation, OptionalLong.of(rows));
+    return rows;
+  }
+
+  /** As {@link #count}, which from now on knows the answer. For rows that never change. */
+  public long countOnce(String relation) {
+    long rows = count(relation);
+    counted.put(relation, rows);
     return rows;
   }
 

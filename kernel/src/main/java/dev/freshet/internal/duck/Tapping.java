@@ -13,7 +13,7 @@ import org.duckdb.DuckDBDataChunkReader;
 public final class Tapping {
   private final Session session;
   private final Taps taps;
-  private final Map<List<String>, LongSummaryStatistics> spans = new HashMap<>();
+  private final Map<List<String>, TappedSpan> spans = new HashMap<>();
 
   Tapping(Session session, Taps taps) {
     this.session = session;
@@ -38,12 +38,20 @@ public final class Tapping {
 
   /** Keeps the span that the making of a table took of a time column, in microseconds. */
   public void keepSpan(String table, String column, TappedSpan span) {
-    span.of(session.count(table)).ifPresent(micros -> spans.put(List.of(table, column), micros));
+    if (span.hasSeen(session.count(table))) {
+      spans.put(List.of(table, column), span);
+    }
   }
 
   /** Known only if the column has no null and no infinity. */
   public Optional<LongSummaryStatistics> spanOf(String table, String column) {
-    return Optional.ofNullable(spans.get(List.of(table, column)));
+    return Optional.ofNullable(spans.get(List.of(table, column))).map(TappedSpan::ends);
+  }
+
+  /** Whether the span is known, and the times leave no wide gap in it. */
+  public boolean fillsItsSpan(String table, String column) {
+    TappedSpan span = spans.get(List.of(table, column));
+    return span != null && span.isFilled();
   }
 
   private <T> T listen(LongFunction<T> make, BiConsumer<T, DuckDBDataChunkReader> hear) {

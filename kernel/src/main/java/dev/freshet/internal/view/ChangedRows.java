@@ -65,7 +65,7 @@ public record ChangedRows(RowChange change, long read) {
         session.isMaterialized(signed) || (isLarge && !keepsCommitsApart && !mayCancel)
             ? signed
             : session.materialize("from " + signed);
-    long read = session.count(rows);
+    long read = session.countOnce(rows);
     if (!mayCancel) {
       return new ChangedRows(new RowChange(rows, fields, false), read);
     }

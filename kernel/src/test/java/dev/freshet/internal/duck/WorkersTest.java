@@ -19,7 +19,8 @@ class WorkersTest {
   }
 
   @Test
-  void theyGoAfterASmallSessionAndComeBackForManyRows() {
+  void theyGoAfterTwoSmallSessionsAndComeBackForManyRows() {
+    assertThat(threadsOfASmallSession()).isEqualTo(3);
     assertThat(threadsOfASmallSession()).isEqualTo(3);
     try (Session session = small()) {
       assertThat(threads(session)).isEqualTo(1);
@@ -31,6 +32,7 @@ class WorkersTest {
 
   @Test
   void theyStayWhileAnotherSessionIsOpen() {
+    threadsOfASmallSession();
     threadsOfASmallSession();
     try (Session other = database.open()) {
       assertThat(threads(other)).isEqualTo(3);

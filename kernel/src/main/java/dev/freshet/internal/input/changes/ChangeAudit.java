@@ -13,6 +13,7 @@ import dev.freshet.internal.table.scan.Piece;
 import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.ColumnType;
+import dev.freshet.spi.ColumnType.Primitive;
 import dev.freshet.spi.ErrorCode;
 import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Sql;
@@ -40,6 +41,14 @@ final class ChangeAudit {
   /** Change files have no count, so their size must tell whether a tap can take their rows. */
   private static final long USUAL_BYTES_OF_A_ROW = 64;
 
+  private static final Set<ColumnType> NARROW =
+      Set.of(
+          Primitive.INTEGER,
+          Primitive.LONG,
+          Primitive.DOUBLE,
+          Primitive.TIMESTAMP,
+          Primitive.TIMESTAMP_NTZ);
+
   private static final Set<String> LOST = Set.of("delete", "update_preimage");
   private static final Set<String> GAINED = Set.of("insert", "update_postimage");
 
@@ -65,7 +74,7 @@ final class ChangeAudit {
         all.stream().filter(field -> !field.isPartition() && field.members().isEmpty()).toList();
     Map<Long, List<Listed>> listed = new HashMap<>();
     List<Commit> doubted = commits;
-    List<SchemaField> leading = first(flat, FIRST_COLUMNS);
+    List<SchemaField> leading = leading(flat, commits);
     for (List<SchemaField> columns :
         Stream.of(leading, first(flat, 2 * FIRST_COLUMNS), all).distinct().toList()) {
       doubted.forEach(commit -> listed.remove(commit.version()));
@@ -88,6 +97,19 @@ final class ChangeAudit {
       }
     }
     return net;
+  }
+
+  /** Of files that are read just for this, numbers and times take half as long as a text. */
+  private static List<SchemaField> leading(List<SchemaField> flat, List<Commit> commits) {
+    long bytes =
+        commits.stream().mapToLong(commit -> CommitChange.statedBy(commit, 0).bytes()).sum();
+    List<SchemaField> narrow =
+        flat.stream().filter(field -> NARROW.contains(field.type())).toList();
+    return bytes > MOST_BYTES_HELD
+            && narrow.size() >= FIRST_COLUMNS
+            && narrow.stream().anyMatch(field -> Widening.isWholeNumber(field.type()))
+        ? first(narrow, 2 * FIRST_COLUMNS)
+        : first(flat, FIRST_COLUMNS);
   }
 
   private static List<SchemaField> first(List<SchemaField> fields, int count) {
@@ -181,9 +203,7 @@ final class ChangeAudit {
     Optional<SchemaField> bounded =
         fields.stream()
             .filter(
-                field ->
-                    Widening.isWholeNumber(field.type())
-                        || field.type() == ColumnType.Primitive.STRING)
+                field -> Widening.isWholeNumber(field.type()) || field.type() == Primitive.STRING)
             .findFirst();
     List<CommitChange> changes =
         commits.stream().map(commit -> CommitChange.statedBy(commit, 0)).toList();

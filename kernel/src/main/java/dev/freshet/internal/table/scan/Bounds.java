@@ -109,6 +109,21 @@ public final class Bounds implements Serializable {
     return usable.isEmpty() ? ANY : among(session.rows(endsIn(relation, usable)), usable);
   }
 
+  /** Only whether the relation's rows have a null in each of some columns. */
+  public static Bounds ofNulls(Session session, String relation, List<Column> columns) {
+    if (columns.isEmpty()) {
+      return ANY;
+    }
+    String tests = Sql.each(columns, column -> "count(" + column.quoted() + ") < count(*)");
+    Row haveNull = session.rows("select " + tests + " from " + relation).get(0);
+    List<Range> any = List.of(new Range(null, null));
+    return new Bounds(
+        IntStream.range(0, columns.size())
+            .filter(at -> !haveNull.isTrue(at))
+            .mapToObj(at -> ValueSet.of(columns.get(at), any, false))
+            .toList());
+  }
+
   /**
    * Inclusive limits in microseconds, of which a null one is open. They say nothing of other types.
    */
@@ -124,7 +139,7 @@ public final class Bounds implements Serializable {
   }
 
   /** Whether the relation is a table whose rows are worth fetching one by one. */
-  static boolean areFew(Session session, String relation) {
+  public static boolean areFew(Session session, String relation) {
     return session.isMaterialized(relation) && session.count(relation) <= MOST_ROWS_FETCHED;
   }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.freshet.internal.duck.Digests;
 import dev.freshet.internal.duck.Session;
+import dev.freshet.internal.table.Cache;
 import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
 import dev.freshet.spi.Column;
@@ -11,6 +12,7 @@ import dev.freshet.spi.Sql;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -19,6 +21,9 @@ import java.util.stream.IntStream;
  * several ways. Partitions that share a number only cost time.
  */
 record KeyPartitions(FileSet table, List<Column> columns) {
+  /** Run after run mostly meets the same partitions. */
+  private static final Cache<List<Object>, Map<String, Long>> NUMBERS = Cache.ofSize(64);
+
   static KeyPartitions of(FileSet table, List<Column> key) {
     return new KeyPartitions(
         table,
@@ -37,6 +42,16 @@ record KeyPartitions(FileSet table, List<Column> columns) {
     if (distinct.size() < 2) {
       return Map.of();
     }
+    Map<String, Long> byValues =
+        NUMBERS.get(List.of(columns, Set.copyOf(distinct)), () -> numbersOf(session, distinct));
+    Map<Integer, Long> numbers = new HashMap<>();
+    for (int at = 0; at < places.size(); at++) {
+      numbers.put(places.get(at), byValues.get(values.get(at)));
+    }
+    return numbers;
+  }
+
+  private Map<String, Long> numbersOf(Session session, List<String> distinct) {
     Map<String, Long> byValues = new HashMap<>();
     session.forEach(
         "select _fr_place, %s from (values %s) _fr_partitions(_fr_place, %s)"
@@ -47,11 +62,7 @@ record KeyPartitions(FileSet table, List<Column> columns) {
                     .collect(joining(", ")),
                 Sql.names(columns)),
         row -> byValues.put(distinct.get((int) row.number(0)), row.number(1)));
-    Map<Integer, Long> numbers = new HashMap<>();
-    for (int at = 0; at < places.size(); at++) {
-      numbers.put(places.get(at), byValues.get(values.get(at)));
-    }
-    return numbers;
+    return byValues;
   }
 
   private String valuesOf(DataFile file) {

@@ -1,8 +1,8 @@
 package dev.freshet.internal.target.locate;
 
 import dev.freshet.internal.duck.Session;
-import dev.freshet.internal.table.DataFile;
 import dev.freshet.internal.table.FileSet;
+import dev.freshet.internal.table.SchemaField;
 import dev.freshet.internal.table.index.FileHit;
 import dev.freshet.internal.table.index.Sought.Print;
 import dev.freshet.internal.table.scan.Bounds;
@@ -56,7 +56,7 @@ public final class FileLocator implements Locator {
           new UnitScan(stored, units, Long.MAX_VALUE, Bounds.ANY)
               .in(stored.candidates(Bounds.ANY), unit));
     }
-    Bounds bounds = boundsOf(units, unit);
+    Bounds bounds = boundsOf(stored, units);
     List<Integer> unread = stored.candidates(bounds);
     List<String> queries = new ArrayList<>();
     if (!unread.isEmpty() && !unit.isEmpty()) {
@@ -84,19 +84,16 @@ public final class FileLocator implements Locator {
     }
     List<Column> unit = stored.unit();
     String units = "(select distinct " + Sql.names(unit) + " from " + rows + ")";
-    List<Column> telling =
-        unit.stream()
-            .filter(column -> !Scatter.isRandomText(stored.table(), column.name()))
-            .toList();
+    List<Column> telling = telling(stored);
     Optional<FewKeys> few = FewKeys.of(scans, rows, unit, telling, tag);
-    Bounds known = few.map(FewKeys::bounds).orElseGet(() -> boundsOf(rows, unit));
+    Bounds known = few.map(FewKeys::bounds).orElseGet(() -> boundsOf(stored, rows, telling));
     bounded.accept(known);
     Narrowed first = narrowed(stored, known);
     // What the index lacks may have to be read, which all bounds make cheaper.
     Narrowed files =
-        first.areIndexed() || few.isEmpty() || telling.equals(unit)
+        first.areIndexed() || telling.equals(unit)
             ? first
-            : narrowed(stored, boundsOf(rows, unit));
+            : narrowed(stored, boundsOf(stored, rows));
     Bounds bounds = files.bounds();
     IndexSearch search = files.search();
     if (files.candidates().size() <= MOST_MASKS_GUESSED) {
@@ -118,7 +115,11 @@ public final class FileLocator implements Locator {
     if (isInOrder) {
       scans.index().onCompaction(search::extendTo);
     }
-    List<Print> given = isInOrder ? few.orElseThrow().prints() : search.printsOf(rows, tag, hit);
+    String byUnit =
+        "(select %1$s, sum(%2$s) as _fr_tag from %3$s group by %1$s)"
+            .formatted(Sql.names(unit), tag, rows);
+    List<Print> given =
+        isInOrder ? few.orElseThrow().prints() : search.printsOf(byUnit, "_fr_tag", hit);
     if (read.isPresent()) {
       scans
           .session()
@@ -127,13 +128,7 @@ public final class FileLocator implements Locator {
               count,
               row -> found.add(new Print(row[0], (int) row[1], row[2])));
     }
-    Consumer<DataFile> indexer =
-        file -> {
-          if (isInOrder) {
-            search.adopt(file, given.stream().filter(print -> print.tag() > 0).toList());
-          }
-        };
-    return Optional.of(new Prints(given, isInOrder, found, indexer));
+    return Optional.of(new Prints(given, isInOrder, found, search::adopt));
   }
 
   @Override
@@ -161,8 +156,42 @@ public final class FileLocator implements Locator {
     scans.masks().fetch(table.table(), table.at(places).files());
   }
 
-  private Bounds boundsOf(String rows, List<Column> unit) {
-    return Bounds.of(scans.session(), rows, Bounds.Bound.equal(unit));
+  /** The unit's columns whose range may rule out a file. */
+  private static List<Column> telling(StoredRows stored) {
+    return stored.unit().stream()
+        .filter(column -> !Scatter.isRandomText(stored.table(), column.name()))
+        .toList();
+  }
+
+  /** Many values of a random text span all its range, so only its nulls are worth a look. */
+  private Bounds boundsOf(StoredRows stored, String rows) {
+    if (Bounds.areFew(scans.session(), rows)) {
+      return boundsOf(stored, rows, stored.unit());
+    }
+    List<Column> telling = telling(stored);
+    List<Column> random =
+        stored.unit().stream().filter(column -> !telling.contains(column)).toList();
+    return boundsOf(stored, rows, telling).and(Bounds.ofNulls(scans.session(), rows, random));
+  }
+
+  /** Partitions are mostly few, so that one statement can name them all. */
+  private Bounds boundsOf(StoredRows stored, String rows, List<Column> columns) {
+    Session session = scans.session();
+    boolean arePartitions =
+        !Bounds.areFew(session, rows)
+            && columns.stream()
+                .allMatch(
+                    column ->
+                        stored
+                            .table()
+                            .schema()
+                            .find(column.name())
+                            .filter(SchemaField::isPartition)
+                            .isPresent());
+    return Bounds.of(
+        session,
+        arePartitions ? "(select distinct " + Sql.names(columns) + " from " + rows + ")" : rows,
+        Bounds.Bound.equal(columns));
   }
 
   /** The matches in the files that the index has taken on, if there are any. */

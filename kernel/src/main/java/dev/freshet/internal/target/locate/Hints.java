@@ -39,7 +39,10 @@ public final class Hints {
   public Hints(String retracted, List<Column> columns) {
     this.retracted = retracted;
     this.columns =
-        columns.stream().filter(column -> number(column) != null).limit(MOST_COLUMNS).toList();
+        columns.stream()
+            .filter(column -> number(column, "min") != null)
+            .limit(MOST_COLUMNS)
+            .toList();
   }
 
   /** Bounds that likely hold every unit and few other rows of the files, if there are any. */
@@ -52,7 +55,8 @@ public final class Hints {
         session
             .rows(
                 "select count(*), "
-                    + Sql.each(columns, column -> "min(%1$s), max(%1$s)".formatted(number(column)))
+                    + Sql.each(
+                        columns, column -> number(column, "min") + ", " + number(column, "max"))
                     + " from "
                     + retracted)
             .get(0);
@@ -94,15 +98,16 @@ public final class Hints {
     return rows;
   }
 
-  /** The column's value as statistics count it, if it has such a number. */
-  private static @Nullable String number(Column column) {
+  /** The column's least or greatest value as statistics count it, if it has such a number. */
+  private static @Nullable String number(Column column, String aggregate) {
     if (!(column.type() instanceof Primitive type)) {
       return null;
     }
+    String value = aggregate + "(" + column.quoted() + ")";
     return switch (type) {
-      case INTEGER, LONG -> column.quoted() + "::bigint";
-      case DATE -> "date_diff('day', date '1970-01-01', " + column.quoted() + ")";
-      case TIMESTAMP, TIMESTAMP_NTZ -> "epoch_us(" + column.quoted() + ")";
+      case INTEGER, LONG -> value + "::bigint";
+      case DATE -> "date_diff('day', date '1970-01-01', " + value + ")";
+      case TIMESTAMP, TIMESTAMP_NTZ -> "epoch_us(" + value + ")";
       default -> null;
     };
   }

@@ -6,6 +6,7 @@ import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.spi.Stored;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Finds the rows of given units among a table's files. */
@@ -19,14 +20,18 @@ public interface Locator {
   /**
    * Fingerprints of units.
    *
-   * @param given one for each row that was given, with its tag
+   * @param given one for each row that was given, with its tag, if they are in order; else one for
+   *     each unit, with the sum of its tags
    * @param stored one or more for each stored row of those units, with its {@link Stored#ROW} as
    *     the tag
    * @param isInOrder whether the given rows are a table's, and in its order
-   * @param indexer takes a file of just the given rows with a positive tag, in their order
+   * @param indexer takes a new file, and the fingerprints of its rows in their order
    */
   record Prints(
-      List<Print> given, boolean isInOrder, List<Print> stored, Consumer<DataFile> indexer) {}
+      List<Print> given,
+      boolean isInOrder,
+      List<Print> stored,
+      BiConsumer<DataFile, List<Print>> indexer) {}
 
   /**
    * The same search on the heap, if this locator can do it.

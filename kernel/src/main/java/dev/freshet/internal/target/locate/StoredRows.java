@@ -10,8 +10,6 @@ import dev.freshet.internal.table.scan.Scans;
 import dev.freshet.internal.table.scan.Scope;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Edit;
-import dev.freshet.spi.ErrorCode;
-import dev.freshet.spi.FreshetException;
 import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
 import dev.freshet.spi.Stored;
@@ -21,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -138,26 +135,26 @@ public final class StoredRows implements Stored {
     if (upserted != null && upserted.edit().removals().equals(Optional.of(query))) {
       return upserted.removals();
     }
-    RoaringBitmap[] byFile = new RoaringBitmap[table.files().size()];
+    Positions positions = new Positions(table.files().size());
     scans
         .session()
         .forEachLongs(
             "select _fr_row::bigint from (" + query + ") where _fr_row is not null",
             table.liveRows().orElse(Long.MAX_VALUE),
-            row -> add(byFile, row[0]));
-    return byPlace(byFile);
+            row -> positions.add(row[0]));
+    return positions.byPlace();
   }
 
   /** As {@link Load#upsert}. */
   public Optional<Edit> upsert(Upsert upsert) {
     // Its rows are in no table, so none can stand for an edit's.
     wasScanned = true;
-    RoaringBitmap[] byFile = new RoaringBitmap[table.files().size()];
-    Optional<Upsert.Located> found = upsert.locate(this, locator, row -> add(byFile, row));
+    Positions positions = new Positions(table.files().size());
+    Optional<Upsert.Located> found = upsert.locate(this, locator, positions);
     if (found.isEmpty()) {
       return Optional.empty();
     }
-    SortedMap<Integer, RoaringBitmap> removals = byPlace(byFile);
+    SortedMap<Integer, RoaringBitmap> removals = positions.byPlace();
     Edit edit = Edit.none().adding(upsert.additions());
     if (!removals.isEmpty()) {
       edit = edit.removing("from " + relationOf(removals));
@@ -185,30 +182,6 @@ public final class StoredRows implements Stored {
                             file.getValue().stream()
                                 .mapToObj(row -> new long[] {position(file.getKey(), row)}))
                     .iterator());
-  }
-
-  private static void add(RoaringBitmap[] byFile, long position) {
-    int file = (int) (position >> 32);
-    if (file < 0 || file >= byFile.length) {
-      throw new FreshetException(
-          ErrorCode.PLUGIN_INVALID,
-          "the strategy named the row " + position + ", which is not stored.",
-          "Report this to the strategy's author.");
-    }
-    if (byFile[file] == null) {
-      byFile[file] = new RoaringBitmap();
-    }
-    byFile[file].add((int) position);
-  }
-
-  private static SortedMap<Integer, RoaringBitmap> byPlace(RoaringBitmap[] byFile) {
-    SortedMap<Integer, RoaringBitmap> rows = new TreeMap<>();
-    for (int file = 0; file < byFile.length; file++) {
-      if (byFile[file] != null) {
-        rows.put(file, byFile[file]);
-      }
-    }
-    return rows;
   }
 
   /** A relation of some columns and {@link Stored#ROW} of the rows at these positions. */

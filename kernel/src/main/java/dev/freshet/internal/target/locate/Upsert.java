@@ -1,18 +1,21 @@
 package dev.freshet.internal.target.locate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.table.DataFile;
+import dev.freshet.internal.table.FileSet;
 import dev.freshet.internal.table.index.Sought;
 import dev.freshet.internal.table.index.Sought.Print;
 import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.spi.Column;
 import dev.freshet.spi.Load;
 import dev.freshet.spi.Sql;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -40,6 +43,14 @@ public record Upsert(
   private static final int GAINS = 2;
   private static final int UPDATES = 4;
   private static final int DEEDS = 8;
+
+  // On the heap they are counted, as digits of one number.
+  private static final long LOSS = 1;
+  private static final long GAIN = 1L << 20;
+  private static final long ADDITION = 1L << 40;
+
+  /** With more stored rows for each unit, a bit for each takes more room than a position. */
+  private static final long MOST_ROWS_AS_BITS = 64;
 
   /**
    * What a search has found.
@@ -93,11 +104,11 @@ public record Upsert(
   }
 
   /**
-   * Reports the position of each stored row that goes, once or more.
+   * Adds the position of each stored row that goes.
    *
    * @return empty if an upsert will not do
    */
-  Optional<Located> locate(StoredRows stored, Locator locator, LongConsumer going) {
+  Optional<Located> locate(StoredRows stored, Locator locator, Positions going) {
     try {
       Optional<Locator.Prints> prints =
           isLarge()
@@ -109,76 +120,81 @@ public record Upsert(
     }
   }
 
-  /** The row's count, or zero for one added copy that is left out. */
+  /** What a row does. One that is left out is a gain and no addition. */
   private String tag() {
-    return deletes()
-        ? "case when _fr_count <> 1 then _fr_count when %s then 0 else 1 end".formatted(deleteWhen)
-        : Load.COUNT;
+    return "case when _fr_count < 0 then %s when _fr_count > 1 then %s%s else %s end::bigint"
+        .formatted(
+            LOSS,
+            2 * GAIN,
+            deletes() ? " when " + deleteWhen + " then " + GAIN : "",
+            GAIN + ADDITION);
   }
 
   private boolean deletes() {
     return !deleteWhen.equals("false");
   }
 
-  private Optional<Located> onHeap(Locator.Prints prints, LongConsumer going) {
+  private Optional<Located> onHeap(Locator.Prints prints, Positions going) {
     Sought units = new Sought(prints.given());
-    int[] losses = new int[units.size()];
-    byte[] deeds = new byte[units.size()];
+    long[] totals = new long[units.size()];
     for (Print row : prints.given()) {
-      int unit = units.placeOf(row);
-      if (row.tag() < 0) {
-        losses[unit]++;
-      } else if (row.tag() > 1 || deeds[unit] != 0) {
-        return Optional.empty();
-      } else {
-        deeds[unit] = (byte) (row.tag() > 0 ? GAINS | UPDATES : GAINS);
-      }
+      totals[units.placeOf(row)] += row.tag();
     }
-    for (byte does : deeds) {
-      if (does == 0 && !mayOnlyRemove) {
+    for (long total : totals) {
+      long gains = total % ADDITION / GAIN;
+      if (gains > 1 || (gains == 0 && !mayOnlyRemove)) {
         return Optional.empty();
       }
     }
-    long updated = 0;
+    BitSet updated = new BitSet();
     for (Print row : prints.stored()) {
       int unit = units.placeOf(row);
-      if (unit < 0 || losses[unit] == 0) {
+      if (unit < 0 || totals[unit] % GAIN == 0) {
         return Optional.empty();
       }
-      going.accept(row.tag());
-      updated += (deeds[unit] & UPDATES) == 0 ? 0 : 1;
-      deeds[unit] &= GAINS;
+      going.add(row.tag());
+      if (totals[unit] >= ADDITION) {
+        updated.set(unit);
+      }
     }
     Supplier<RoaringBitmap> pairs =
         () -> {
           RoaringBitmap places = new RoaringBitmap();
           for (int place = 0; place < prints.given().size(); place++) {
-            int unit = units.placeOf(prints.given().get(place));
-            if (losses[unit] == 1 && deeds[unit] != 0) {
+            if (totals[units.placeOf(prints.given().get(place))] == LOSS + GAIN + ADDITION) {
               places.add(place);
             }
           }
           return places;
         };
+    Consumer<DataFile> indexer =
+        file -> {
+          if (prints.isInOrder()) {
+            prints
+                .indexer()
+                .accept(
+                    file, prints.given().stream().filter(row -> row.tag() >= ADDITION).toList());
+          }
+        };
     return Optional.of(
         new Located(
-            updated,
-            prints.indexer(),
+            updated.cardinality(),
+            indexer,
             Optional.of(pairs).filter(any -> prints.isInOrder() && !deletes())));
   }
 
-  private Optional<Located> inSql(StoredRows stored, Locator locator, LongConsumer going) {
+  private Optional<Located> inSql(StoredRows stored, Locator locator, Positions going) {
     String units =
         session.materialize(
             Sql.of(
                     """
-        select {unit}, bit_or((case when _fr_count < 0 then {loses} when {tag} > 0 then {both} else {gains} end)::tinyint) as _fr_does
+        select {unit}, bit_or((case when _fr_count < 0 then {loses} when {deleted} then {gains} else {both} end)::tinyint) as _fr_does
         from {rows} group by {unit}""")
                 .with("unit", Sql.names(stored.unit()))
                 .with("loses", String.valueOf(LOSES))
                 .with("both", String.valueOf(GAINS | UPDATES))
                 .with("gains", String.valueOf(GAINS))
-                .with("tag", tag())
+                .with("deleted", deleteWhen)
                 .with("rows", rows)
                 .build());
     // To sum the copies of each unit would take longer than to compare the totals.
@@ -189,22 +205,38 @@ public record Upsert(
       return Optional.empty();
     }
     bounds.complete(Bounds.ANY);
-    long[] staying = {0};
-    long[] updated = {0};
+    long[] rowsByDeeds = new long[DEEDS];
     Optional<String> found = stored.isEmpty() ? Optional.empty() : locator.matches(stored, units);
-    if (found.isPresent()) {
+    if (found.isPresent() && areDense(stored, session.count(units))) {
+      session.forEach(
+          "select _fr_does::bigint, %s, %s from (%s) group by 1, 2"
+              .formatted(Positions.BLOCK, Positions.BITS, found.get()),
+          row ->
+              rowsByDeeds[(int) row.number(0)] +=
+                  going.add(row.number(1), (byte[]) requireNonNull(row.get(2))));
+    } else if (found.isPresent()) {
       // The driver hands values over one by one, so each row is packed into one.
       session.forEachLongs(
           "select %s * _fr_row + _fr_does from (%s)".formatted(DEEDS, found.get()),
           row -> {
-            going.accept(row[0] / DEEDS);
-            staying[0] += (row[0] & LOSES) == 0 ? 1 : 0;
-            updated[0] += (row[0] & UPDATES) == 0 ? 0 : 1;
+            going.add(row[0] / DEEDS);
+            rowsByDeeds[(int) (row[0] % DEEDS)]++;
           });
     }
     session.drop(units);
-    return staying[0] > 0
+    return rowsByDeeds[GAINS] + rowsByDeeds[GAINS | UPDATES] > 0
         ? Optional.empty()
-        : Optional.of(new Located(updated[0], file -> {}, Optional.empty()));
+        : Optional.of(
+            new Located(rowsByDeeds[LOSES | GAINS | UPDATES], file -> {}, Optional.empty()));
+  }
+
+  private static boolean areDense(StoredRows stored, long units) {
+    FileSet probed = stored.table().at(stored.probed().stream().boxed().toList());
+    long rows =
+        probed.files().stream()
+            .mapToLong(
+                file -> file.stats().records().orElse(Integer.MAX_VALUE) + Positions.BLOCK_ROWS)
+            .sum();
+    return rows > 0 && rows <= MOST_ROWS_AS_BITS * units;
   }
 }

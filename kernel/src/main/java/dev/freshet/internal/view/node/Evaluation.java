@@ -24,9 +24,6 @@ import java.util.function.UnaryOperator;
  * that a shared node is computed once, and it takes the states along.
  */
 public final class Evaluation {
-  /** To hash so many rows for a join costs about as much as one more statement. */
-  private static final long FEW_ROWS = 20_000;
-
   /** At least the rows that were asked for, and about how many that makes. */
   private record Read(String rows, long size) {}
 
@@ -180,25 +177,6 @@ public final class Evaluation {
         table,
         Optional.of(change.get().in(table)),
         query.mayCollate());
-  }
-
-  /**
-   * As {@link #stream} if bounds alone leave few rows, and else as {@link #fetch}.
-   *
-   * @param rough bounds that are at hand, and will do if they leave few rows of one file
-   */
-  Versions lookUp(ScanNode node, List<Bounds> rough, Supplier<Restriction> exact) {
-    Input input = input(node.name());
-    if (input.hasAtMost(FEW_ROWS, rough)) {
-      return Versions.unchanged(node.within(this, rough));
-    }
-    Restriction wanted = exact.get();
-    Read read = read(node, wanted);
-    return Versions.unchanged(
-        read.size() <= FEW_ROWS
-            ? read.rows()
-            : session.materialize(
-                "from " + wanted.filter(session, read.rows(), node.fields().size(), read.size())));
   }
 
   /** At least the rows that the restriction asks for, as SQL that reads them each time. */

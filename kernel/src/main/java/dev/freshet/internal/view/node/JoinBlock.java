@@ -227,19 +227,15 @@ public record JoinBlock(
       if (isPlain && isOutnumbered(evaluation, child, List.of(Bounds.ANY), size)) {
         continue;
       }
-      if (isSmall && isPlain && template.tables().size() == 2) {
-        others.put(
-            name,
-            evaluation.lookUp(
-                (ScanNode) child,
-                paths.roughly(name, start, time -> session.tapping().spanOf(rows, time.name())),
-                () -> paths.joining(session, name, known)));
-        continue;
+      Optional<Versions> near = Optional.empty();
+      if (isPlain && template.tables().size() == 2) {
+        Lookups lookup = new Lookups(evaluation, paths, start, rows, name, (ScanNode) child);
+        if (isSmall) {
+          near = Optional.of(lookup.ofFew());
+        } else if (template.table(start) instanceof ScanNode) {
+          near = lookup.ofMany();
+        }
       }
-      Optional<Versions> near =
-          isPlain && template.tables().size() == 2
-              ? inTimesOf(evaluation, start, rows, name)
-              : Optional.empty();
       if (near.isPresent()) {
         others.put(name, near.get());
         continue;
@@ -291,24 +287,10 @@ public record JoinBlock(
     return sought;
   }
 
-  /** An input's rows within the times of many rows of another, if they are hardly more. */
-  private Optional<Versions> inTimesOf(
-      Evaluation evaluation, String start, String rows, String name) {
-    if (!(template.table(start) instanceof ScanNode
-        && template.table(name) instanceof ScanNode scan)) {
-      return Optional.empty();
-    }
-    MeasuredSpans spans = new MeasuredSpans(evaluation.session(), rows);
-    List<Bounds> rough = paths.roughly(name, start, spans::of);
-    return isOutnumbered(evaluation, scan, rough, spans.rows())
-        ? Optional.of(Versions.unchanged(scan.within(evaluation, rough)))
-        : Optional.empty();
-  }
-
   /**
    * Finding the bounds of a large change costs more than to read an input of about as many rows.
    */
-  private static boolean isOutnumbered(
+  static boolean isOutnumbered(
       Evaluation evaluation, ViewNode scan, List<Bounds> within, long changedRows) {
     return changedRows > MOST_ROWS_OF_A_SMALL_CHANGE
         && evaluation.input(scan.name()).rowsWithin(within) <= 2 * changedRows;

@@ -24,7 +24,9 @@ import java.util.stream.IntStream;
  * @param areFew whether the values are known to be few, although they are no table
  */
 public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle, boolean areFew) {
-  private static final int FEW_ROWS = 2048;
+  public static final int FEW_ROWS = 2048;
+
+  private static final int LEAST_GAP = 8;
   private static final int MOST_RANGES_TESTED = 64;
   private static final int MOST_RANGES_BESIDE_EQUALITIES = 10_000;
 
@@ -128,25 +130,29 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle, 
   }
 
   /**
-   * The same keys, after those of one column that tells most of them apart. A join by one column
-   * takes far less time for each row that it turns away. Runs one statement for several columns.
+   * The same keys, after those of one column whose numbers are few in their range. A join by one
+   * column takes far less time for each row that it turns away. May run one statement.
    */
   List<Keys> afterTheTelling(Session session) {
-    List<KeyRange> equalities = ranges.stream().filter(KeyRange::isEquality).toList();
-    if (equalities.size() < 2) {
+    List<KeyRange> numbers =
+        ranges.stream()
+            .filter(range -> range.isEquality() && range.of().type().matches("BIGINT|INTEGER"))
+            .toList();
+    if (ranges.size() < 2 || numbers.isEmpty()) {
       return List.of(this);
     }
-    Row counts =
+    String isSparse = "max(%1$s)::double - min(%1$s)::double > %2$s * approx_count_distinct(%1$s)";
+    Row areSparse =
         session
             .rows(
-                "select %s, count(*) from %s"
+                "select %s from %s"
                     .formatted(
-                        Sql.each(equalities, range -> "approx_count_distinct(" + range.low() + ")"),
+                        Sql.each(numbers, range -> isSparse.formatted(range.low(), LEAST_GAP)),
                         values))
             .get(0);
-    return IntStream.range(0, equalities.size())
-        .filter(at -> 2 * counts.number(at) >= counts.number(equalities.size()))
-        .mapToObj(at -> List.of(by(List.of(equalities.get(at))), this))
+    return IntStream.range(0, numbers.size())
+        .filter(areSparse::isTrue)
+        .mapToObj(at -> List.of(by(List.of(numbers.get(at))), this))
         .findFirst()
         .orElse(List.of(this));
   }
