@@ -3,6 +3,8 @@ package dev.freshet.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.freshet.Pipeline;
+import dev.freshet.Refresh;
+import dev.freshet.RunReport;
 import dev.freshet.Source;
 import dev.freshet.Target;
 import dev.freshet.fixtures.TestSql;
@@ -92,17 +94,38 @@ class ChangeAuditTest extends SourceAndTarget {
     assertThat(run(downstream).rowsRead()).isEqualTo(4);
   }
 
+  @ParameterizedTest(name = "row {0} listed last")
+  @CsvSource({"249999, true", "0, false"})
+  void largeChangeFilesAreJudgedByTheirNumbers(int last, boolean isSound) {
+    String rows =
+        "select sha256(i::varchar) || sha256((-i)::varchar) as pad, i::int as id, 0 as a, 0 as b";
+    defineSource("pad varchar, id int, a int, b int")
+        .changeFeed(true)
+        .create(commit -> commit.append(rows + " from range(260000) t(i)"));
+    Pipeline.Builder pipeline = copy().refresh(Refresh.INCREMENTAL);
+    run(pipeline);
+    source.delete("id < 250000");
+    restateAs(
+        "%s, 'delete' as _change_type from (from range(249999) union all select %s) t(i)"
+            .formatted(rows, last));
+
+    RunReport report = run(pipeline);
+
+    assertThat(report.rowsRead() == 250_000).isEqualTo(isSound);
+    assertThat(report.rowsDeleted()).isEqualTo(250_000);
+  }
+
   private void restate(String rows) {
+    restateAs("from (values " + rows + ") t(id, v, _change_type)");
+  }
+
+  private void restateAs(String query) {
     editNewest(
         source,
         "cdc",
         file -> {
           Path path = source.path().resolve(file.path("path").asText());
-          TestSql.execute(
-              "copy (from (values "
-                  + rows
-                  + ") t(id, v, _change_type)) to "
-                  + Sql.text(path.toString()));
+          TestSql.execute("copy (" + query + ") to " + Sql.text(path.toString()));
           file.put("size", path.toFile().length());
         });
   }

@@ -95,6 +95,21 @@ class LookupsByTimeTest extends SourceAndTarget {
         .isEqualTo(statementsOfAnUpdate(pipeline, "id < 3") - 1);
   }
 
+  @Test
+  void thousandsOfRowsTakeStatementsForTheirBoundsOnlyIfTheirTimesLeaveAGap() {
+    String times = "timestamptz '2024-01-02' + to_minutes(25 * range)";
+    Pipeline.Builder pipeline = start(HOURLY, "select range, " + times + ", null from range(3000)");
+    statementsOfAnUpdate(pipeline, "true");
+    statementsOfAnUpdate(pipeline, "true");
+
+    long allOver = statementsOfAnUpdate(pipeline, "id % 3 > 0");
+    assertSameAsPlainSql(HOURLY);
+    long atBothEnds = statementsOfAnUpdate(pipeline, "id not between 1000 and 1999");
+    assertSameAsPlainSql(HOURLY);
+
+    assertThat(allOver).isLessThan(atBothEnds);
+  }
+
   private long statementsOfAnUpdate(Pipeline.Builder pipeline, String where) {
     source.update("seen = seen + interval 1 hour", where);
     long before = StorageHook.statements(freshet);

@@ -146,6 +146,23 @@ class UpsertTest extends SourceAndTarget {
         .isEqualTo(TestSql.rows(sums.replace("{table}", source.relation())));
   }
 
+  @ParameterizedTest(name = "{0} rows")
+  @ValueSource(ints = {3000, 60_000})
+  void aNullIsFoundAmongManyRandomKeys(int changed) {
+    defineSource("id varchar, n int, v int")
+        .changeFeed(true)
+        .create(
+            commit ->
+                commit.append(
+                    "select if(range > 0, md5(range::varchar), null), range, 0 from range(150000)"));
+    Pipeline.Builder pipeline = copy().refresh(Refresh.INCREMENTAL);
+    run(pipeline);
+    source.update("v = 1", "n * 7919::bigint % 150000 < " + changed);
+
+    assertThat(counts(run(pipeline))).isEqualTo("+0 ~" + changed + " -0");
+    assertThat(freshet.verify(pipeline.build()).matches()).isTrue();
+  }
+
   @Test
   void thousandsOfRowsKeepTheirDictionary() {
     createSource("(-1, 'a')");
@@ -169,6 +186,7 @@ class UpsertTest extends SourceAndTarget {
     createSource("(0, 'a')");
     Path names = Files.writeString(folder.resolve("names.csv"), "id,name\n0,zero\n");
     try (Freshet instance = Freshet.builder().threads(2).open()) {
+      instance.run(copy().build());
       instance.run(copy().build());
       assertThat(StorageHook.threads(instance)).isEqualTo(1);
 
@@ -252,7 +270,7 @@ class UpsertTest extends SourceAndTarget {
   }
 
   @ParameterizedTest(name = "{0} new rows")
-  @ValueSource(ints = {10, 100_001})
+  @ValueSource(ints = {10, 3000, 100_001})
   void fewAndManyRowsAreCountedAndGuardedAlike(int rows) {
     createSource("(-1, 'a'), (-2, 'a'), (-3, 'a'), (null, 'a')");
     Pipeline.Builder pipeline =

@@ -47,7 +47,7 @@ class RandomPipelinesTest {
     long seed = firstSeed;
     try (Freshet usual = Freshet.builder().threads(1).open();
         // The tables are too tiny for the key index to think them worth its while.
-        Freshet indexing = StorageHook.indexAll(Freshet.builder().threads(1), SEGMENT_ROWS).open();
+        Freshet indexing = StorageHook.indexAll(Freshet.builder().threads(2), SEGMENT_ROWS).open();
         Judge judge = new Judge()) {
       for (; tally.runs() < runs && failures.size() < setting("failures", 1); seed++) {
         Trial.Bench bench = new Trial.Bench(seed % 2 == 0 ? indexing : usual, judge, tally, folder);

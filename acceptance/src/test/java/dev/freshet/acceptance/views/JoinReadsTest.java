@@ -83,6 +83,39 @@ class JoinReadsTest extends Shop {
     assertThat(bytesOf("sizes", both)).isBetween(once / 2, once * 3 / 2);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"(1, 1, 0), (1, 2, 0)", "(1, 1, 0), (50, 1, 0), (50, 1, 0)"})
+  void rowsThatCameEarlierStayAmongThoseThatComeTogether(String earlier) {
+    Pipeline.Builder view =
+        view("select id, shop, n from orders join lines using (id)").refresh(Refresh.INCREMENTAL);
+    lines.append(earlier);
+    runExactly(view);
+
+    orders.append("(50, 's1', null), (51, 's1', null)");
+    lines.append("(50, 1, 0), (51, 1, 0), (51, 1, 0)");
+    runExactly(view);
+
+    orders.delete("id >= 50");
+    lines.delete("id = 51");
+    runExactly(view);
+  }
+
+  @Test
+  void aLargeTableIsJoinedByTwoKeysOfWhichOneIsSoughtFirst() {
+    lines =
+        TestTable.create(folder.resolve("many"), "id int, n int")
+            .append("select range // 3, nullif(range % 3, 0) from range(1100000)");
+    Pipeline.Builder view =
+        view("select l.* from orders o join lines l on l.id = o.id and l.n is not distinct from day(day)")
+            .refresh(Refresh.INCREMENTAL);
+    runExactly(view);
+
+    orders.append(
+        "select range * 3001, 's1', date '2024-01-01' + nullif(range % 4, 3)::int from range(100)");
+
+    assertThat(runExactly(view).rowsInserted()).isEqualTo(75);
+  }
+
   private static long bytesOf(String input, RunReport report) {
     return report.inputs().get(input).bytesRead();
   }

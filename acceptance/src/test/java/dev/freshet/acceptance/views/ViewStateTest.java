@@ -3,6 +3,7 @@ package dev.freshet.acceptance.views;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.freshet.Freshet;
 import dev.freshet.Pipeline;
 import dev.freshet.Refresh;
 import dev.freshet.RunReport;
@@ -107,6 +108,55 @@ class ViewStateTest extends Shop {
 
     assertThat(outcomes).containsOnlyOnce(RunReport.Outcome.COMMITTED);
     runExactly(counts);
+  }
+
+  @Test
+  void isWrittenBesideTheTargetAndGoesWithAFailedRun() throws IOException {
+    Pipeline.Builder sums =
+        view("select n, sum(id) as ids, if(count(*) > 50, date 'infinity', null) as p from lines group by n")
+            .target(Target.delta(target.location()).partitionBy("p"))
+            .refresh(Refresh.INCREMENTAL);
+    try (Freshet twoThreads = Freshet.builder().threads(2).open()) {
+      twoThreads.run(sums.build());
+      changeBoth();
+      twoThreads.run(sums.build());
+      List<Path> before = filesOfTheTarget();
+
+      lines.append("select 99, 1, 0 from range(50)");
+      assertThatThrownBy(() -> twoThreads.run(sums.build()))
+          .hasMessageStartingWith(ErrorCode.UNSUPPORTED_TYPE + ":");
+      assertThat(filesOfTheTarget()).containsExactlyInAnyOrderElementsOf(before);
+
+      lines.delete("id in (99, 3)");
+      assertThat(twoThreads.run(sums.build()).refresh()).contains(Refresh.INCREMENTAL);
+    }
+    lines.append("(7, 1, 0)");
+    runExactly(sums);
+  }
+
+  private List<Path> filesOfTheTarget() throws IOException {
+    try (Stream<Path> files = Files.walk(target.path())) {
+      return files.filter(Files::isRegularFile).toList();
+    }
+  }
+
+  @Test
+  void aJoinFindsGroupsThatTheChangeTouchedAndOthers() {
+    lines.append("select range, 1, 0 from range(5000)");
+    Pipeline.Builder view =
+        view("""
+            select id, shop, total
+            from orders left join (select id, sum(n) as total from lines group by id) using (id)""")
+            .refresh(Refresh.INCREMENTAL);
+    runExactly(view);
+
+    lines.delete("id = 3").append("(4, 2, 0), (9000, 2, 0)");
+    orders.append("(9000, 's1', null), (3, 's2', null)");
+    runExactly(view);
+
+    lines.append("(4, 2, 0)");
+    orders.append("(4, 's1', null), (4000, 's2', null)");
+    runExactly(view);
   }
 
   @Test

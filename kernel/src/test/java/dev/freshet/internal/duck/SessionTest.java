@@ -30,14 +30,14 @@ class SessionTest {
   }
 
   @Test
-  void sideWorkReadsASharedTableWhichGoesWithItsSession() {
+  void sideWorkReadsALargeSharedTableWhichGoesWithItsSession() {
     String table;
     try (Session own = DATABASE.open()) {
       own.startSmall();
-      table = own.sharing(() -> own.materialize("from range(5)"));
+      table = own.sharing(() -> own.materialize("from range(30000)"));
       own.expect(1_000_000, 0);
       try (SideWork<Long> work = own.beside(side -> side.count(table))) {
-        assertThat(work.get()).isEqualTo(5);
+        assertThat(work.get()).isEqualTo(30_000);
       }
     }
     assertThatThrownBy(() -> SESSION.count(table)).hasMessageContaining("does not exist");
