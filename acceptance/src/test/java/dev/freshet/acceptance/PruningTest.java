@@ -91,8 +91,11 @@ class PruningTest extends SourceAndTarget {
   @ValueSource(strings = {"source", "prices"})
   void verifyOfAnIntervalSeesARowThatTheLogsStatisticsHide(String lying) {
     defineSource("id int, d date").create(c -> c.append("(1, '2024-01-01')"));
+    // A lookup of one small file would be read whatever its statistics say.
     TestTable prices =
-        TestTable.create(folder.resolve("prices"), "d date, price int").append("('2024-01-01', 7)");
+        TestTable.create(folder.resolve("prices"), "d date, price int")
+            .append("('2019-01-01', 1)")
+            .append("('2024-01-01', 7)");
     editNewest(
         lying.equals("source") ? source : prices,
         "add",

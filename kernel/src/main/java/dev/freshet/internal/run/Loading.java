@@ -12,6 +12,7 @@ import dev.freshet.internal.strategy.Program;
 import dev.freshet.internal.strategy.RefreshChoice;
 import dev.freshet.internal.strategy.RepeatedKeys;
 import dev.freshet.internal.strategy.Stager;
+import dev.freshet.internal.strategy.StateFiles;
 import dev.freshet.internal.strategy.check.Quarantine;
 import dev.freshet.internal.table.FileActions;
 import dev.freshet.internal.table.Snapshot;
@@ -89,7 +90,8 @@ record Loading(
    */
   Staged stage(Checking checking, NewFiles made, boolean writes) {
     try (StateFiles states =
-        new StateFiles(stages, stages.viewStates(step, target), refresher.states(), made)) {
+        new StateFiles(
+            stages.viewStates(step, target), refresher.states(), made, stages.engine()::scans)) {
       return stage(checking, made, states, writes);
     }
   }
@@ -216,7 +218,7 @@ record Loading(
   private StagedFiles complete(StagedFiles staged, StateFiles states, boolean writes) {
     StagedFiles all = destination.untouched().plus(staged);
     if (writes) {
-      all = all.plus(StagedFiles.ofFiles(FileActions.NONE, states.finish()));
+      all = all.plus(StagedFiles.ofFiles(FileActions.NONE, states.finish(journal())));
     }
     if (destination.rewrite() == Rewrite.WHOLE_TABLE) {
       all = all.plus(StagedFiles.removing(target.files(), target.count(scans(), Scope.ALL)));
