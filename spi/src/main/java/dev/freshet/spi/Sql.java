@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,15 +36,17 @@ public final class Sql {
 
   /** The finished SQL. */
   public String build() {
-    return PART.matcher(template)
-        .replaceAll(
-            match -> {
-              String sql = parts.get(match.group(1));
-              if (sql == null) {
-                throw new IllegalStateException("no SQL for " + match.group() + " in " + template);
-              }
-              return Matcher.quoteReplacement(sql);
-            });
+    // A replacement would be escaped and read again letter by letter, at each level of a query.
+    StringBuilder built = new StringBuilder();
+    int done = 0;
+    for (Matcher match = PART.matcher(template); match.find(); done = match.end()) {
+      String sql = parts.get(match.group(1));
+      if (sql == null) {
+        throw new IllegalStateException("no SQL for " + match.group() + " in " + template);
+      }
+      built.append(template, done, match.start()).append(sql);
+    }
+    return built.append(template, done, template.length()).toString();
   }
 
   /** Quotes an identifier. */
@@ -70,7 +73,11 @@ public final class Sql {
 
   /** A piece of SQL for each item, separated by commas. */
   public static <T> String each(Collection<T> items, Function<? super T, String> sql) {
-    return items.stream().map(sql).collect(joining(", "));
+    StringJoiner all = new StringJoiner(", ");
+    for (T item : items) {
+      all.add(sql.apply(item));
+    }
+    return all.toString();
   }
 
   /** A condition: the two aliases agree on all the columns, where a null equals a null. */

@@ -183,12 +183,15 @@ public final class Session implements AutoCloseable {
   /** Starts work on another session. Close it before this one. */
   public <T> SideWork<T> beside(Function<Session, T> work) {
     long leftSmall = bytesLeftSmall;
-    return new SideWork<>(
-        database::open,
-        side -> {
-          side.bytesLeftSmall = leftSmall;
-          return work.apply(side);
-        });
+    SideWork<T> started =
+        new SideWork<>(
+            database::open,
+            side -> {
+              side.bytesLeftSmall = leftSmall;
+              return work.apply(side);
+            });
+    onClose(started::awaitEnd);
+    return started;
   }
 
   /** Materializes a query for a later {@link #take}, unless a table already waits under the key. */

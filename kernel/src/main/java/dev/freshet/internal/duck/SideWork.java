@@ -1,26 +1,55 @@
 package dev.freshet.internal.duck;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Work on a second session and a thread of its own, which sees only shared tables. */
 public final class SideWork<T> implements AutoCloseable {
-  private final FutureTask<T> task;
-  private final Thread thread;
+  /** A thread that is kept has its stack and its allocator's caches ready. */
+  private static final ExecutorService THREADS =
+      Executors.newCachedThreadPool(
+          work -> {
+            Thread thread = new Thread(work, "freshet-side");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final CompletableFuture<T> task = new CompletableFuture<>();
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private @Nullable Thread thread;
+  private boolean isStopped;
 
   SideWork(Supplier<Session> opener, Function<Session, T> work) {
-    task =
-        new FutureTask<>(
-            () -> {
-              try (Session session = opener.get()) {
-                return work.apply(session);
-              }
-            });
-    thread = new Thread(task, "freshet-side");
-    thread.setDaemon(true);
-    thread.start();
+    THREADS.execute(() -> run(opener, work));
+  }
+
+  /** The result does not wait for the session to close. */
+  private void run(Supplier<Session> opener, Function<Session, T> work) {
+    runOn(Thread.currentThread());
+    try (Session session = opener.get()) {
+      task.complete(work.apply(session));
+    } catch (RuntimeException | Error e) {
+      task.completeExceptionally(e);
+    } finally {
+      runOn(null);
+      ended.complete(null);
+    }
+  }
+
+  private synchronized void runOn(@Nullable Thread own) {
+    thread = own;
+    interruptIfStopped();
+  }
+
+  private synchronized void interruptIfStopped() {
+    if (isStopped && thread != null) {
+      thread.interrupt();
+    }
   }
 
   /** Waits for the result, and throws what the work threw. */
@@ -41,20 +70,17 @@ public final class SideWork<T> implements AutoCloseable {
   /** Stops the work if it is still under way, and waits until it has ended. */
   @Override
   public void close() {
-    if (task.isDone()) {
-      return;
-    }
-    thread.interrupt();
-    boolean interrupted = false;
-    while (thread.isAlive()) {
-      try {
-        thread.join();
-      } catch (InterruptedException e) {
-        interrupted = true;
+    if (!task.isDone()) {
+      synchronized (this) {
+        isStopped = true;
+        interruptIfStopped();
       }
+      awaitEnd();
     }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+  }
+
+  /** Waits until its session is closed too. */
+  void awaitEnd() {
+    ended.join();
   }
 }
