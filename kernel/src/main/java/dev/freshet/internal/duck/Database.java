@@ -15,6 +15,8 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -33,6 +35,16 @@ public final class Database implements AutoCloseable {
   private static final int SPARES = 3;
 
   private final Settings settings;
+
+  /** To start a thread for each piece of side work would hold up a small run. */
+  private final ExecutorService sideThreads =
+      Executors.newCachedThreadPool(
+          work -> {
+            Thread thread = new Thread(work, "freshet-side");
+            thread.setDaemon(true);
+            return thread;
+          });
+
   private int smallInARow;
   private final Workspace workspace;
   private final DuckDBConnection root;
@@ -124,6 +136,10 @@ public final class Database implements AutoCloseable {
     unwanted.add(table);
   }
 
+  Executor sideThreads() {
+    return sideThreads;
+  }
+
   /** Opens a connection with its own temporary tables, for one thread at a time. */
   public synchronized Session open() {
     try {
@@ -208,6 +224,7 @@ public final class Database implements AutoCloseable {
     } catch (SQLException e) {
       throw Failures.translate(e);
     } finally {
+      sideThreads.shutdown();
       Folders.delete(Locations.toPath(workspace.folder("spill")));
       workspace.close();
     }

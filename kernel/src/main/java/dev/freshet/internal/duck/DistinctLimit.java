@@ -21,7 +21,7 @@ public final class DistinctLimit {
   /** A condition on a value of {@code hash()}, which holds or else fails the statement. */
   public String holds(String hash) {
     return "case when %s %% %s = 0 then %s = 0 else true end"
-        .formatted(hash, ONE_IN, Taps.call(Taps.NUMBERS, id, Repeats.asFound(hash)));
+        .formatted(hash, ONE_IN, Taps.call(Taps.NUMBERS, id, Repeats.asFound(hash), "0"));
   }
 
   public synchronized boolean isPassed() {

@@ -27,9 +27,9 @@ public final class Repeats {
     this.id = id;
   }
 
-  /** SQL that notes a value of {@code hash()} and gives zero. It belongs in a select list. */
-  public String noting(String hash) {
-    return Taps.call(Taps.NUMBERS, id, asFound(hash));
+  /** SQL that notes a value of {@code hash()} and gives a BIGINT. It belongs in a select list. */
+  public String noting(String hash, String result) {
+    return Taps.call(Taps.NUMBERS, id, asFound(hash), result);
   }
 
   /** SQL for a value of {@code hash()} as {@link #among} gives it. */

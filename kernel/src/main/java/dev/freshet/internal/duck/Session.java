@@ -185,6 +185,7 @@ public final class Session implements AutoCloseable {
     long leftSmall = bytesLeftSmall;
     SideWork<T> started =
         new SideWork<>(
+            database.sideThreads(),
             database::open,
             side -> {
               side.bytesLeftSmall = leftSmall;

@@ -2,30 +2,20 @@ package dev.freshet.internal.duck;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Work on a second session and a thread of its own, which sees only shared tables. */
 public final class SideWork<T> implements AutoCloseable {
-  /** A thread that is kept has its stack and its allocator's caches ready. */
-  private static final ExecutorService THREADS =
-      Executors.newCachedThreadPool(
-          work -> {
-            Thread thread = new Thread(work, "freshet-side");
-            thread.setDaemon(true);
-            return thread;
-          });
-
   private final CompletableFuture<T> task = new CompletableFuture<>();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private @Nullable Thread thread;
   private boolean isStopped;
 
-  SideWork(Supplier<Session> opener, Function<Session, T> work) {
-    THREADS.execute(() -> run(opener, work));
+  SideWork(Executor threads, Supplier<Session> opener, Function<Session, T> work) {
+    threads.execute(() -> run(opener, work));
   }
 
   /** The result does not wait for the session to close. */

@@ -23,12 +23,13 @@ public final class TappedRows {
   }
 
   /**
-   * SQL that notes the values and gives zero. It belongs in a select list.
+   * SQL that notes the values and gives a BIGINT. It belongs in a select list.
    *
    * @param hash a value of {@code hash()}
    */
-  public String noting(String number, String hash, String label, String text) {
-    return Taps.call(Taps.ROWS, id, String.join(", ", number, Repeats.asFound(hash), label, text));
+  public String noting(String number, String hash, String label, String text, String result) {
+    return Taps.call(
+        Taps.ROWS, id, String.join(", ", number, Repeats.asFound(hash), label, text), result);
   }
 
   /** In any order. Empty if they were too many, or not just so many. */

@@ -20,9 +20,9 @@ public final class TappedSpan {
     this.id = id;
   }
 
-  /** SQL that notes a BIGINT and gives zero. It belongs in a select list. */
-  public String noting(String number) {
-    return Taps.call(Taps.NUMBERS, id, number);
+  /** SQL that notes a BIGINT and gives another. It belongs in a select list. */
+  public String noting(String number, String result) {
+    return Taps.call(Taps.NUMBERS, id, number, result);
   }
 
   /** Whether it has seen just so many numbers, and at least one. A null is no number. */

@@ -27,9 +27,12 @@ final class Taps {
     register(connection, ROWS, Long.class, Long.class, Long.class, String.class, String.class);
   }
 
-  /** SQL that calls one of the functions and gives zero. */
-  static String call(String function, long id, String arguments) {
-    return "coalesce(" + function + "(" + id + ", " + arguments + "), 0)";
+  /**
+   * SQL that calls one of the functions and gives a BIGINT. To add a zero to that would take a
+   * small run longer, since DuckDB weighs all its additions.
+   */
+  static String call(String function, long id, String arguments, String result) {
+    return "coalesce(" + function + "(" + id + ", " + arguments + "), " + result + ")";
   }
 
   long newId() {

@@ -14,6 +14,9 @@ import java.util.concurrent.TimeUnit;
 public final class Transfers implements AutoCloseable {
   private static final int THREADS = 16;
 
+  /** The threads take turns, so with a short life each flush of a run would start another. */
+  private static final long IDLE_MINUTES = 10;
+
   /** One request. It must not start others, which could wait for its own thread. */
   public interface Transfer<T, R> {
     R of(T item) throws IOException;
@@ -21,7 +24,12 @@ public final class Transfers implements AutoCloseable {
 
   private final ThreadPoolExecutor pool =
       new ThreadPoolExecutor(
-          THREADS, THREADS, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Transfers::thread);
+          THREADS,
+          THREADS,
+          IDLE_MINUTES,
+          TimeUnit.MINUTES,
+          new LinkedBlockingQueue<>(),
+          Transfers::thread);
 
   public Transfers() {
     pool.allowCoreThreadTimeOut(true);

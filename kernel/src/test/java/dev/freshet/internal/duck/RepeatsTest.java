@@ -25,7 +25,8 @@ class RepeatsTest {
     try (Session session = Analyses.DATABASE.open()) {
       Repeats repeats = session.tapping().newRepeats();
       session.rows(
-          "select max(%s) from range(%s)".formatted(repeats.noting("hash(" + value + ")"), noted));
+          "select max(%s) from range(%s)"
+              .formatted(repeats.noting("hash(" + value + ")", "0"), noted));
       return repeats.among(rows);
     }
   }

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -215,8 +216,8 @@ final class ChangeAudit {
         return listing.of(files.stated(changes, columns));
       }
       return bytes / USUAL_BYTES_OF_A_ROW > TappedRows.MOST
-          ? listing.of(files.hold(changes, used, columns, "0"))
-          : listing.onTheWay(zero -> files.hold(changes, used, columns, zero));
+          ? listing.of(files.hold(changes, used, columns, UnaryOperator.identity()))
+          : listing.onTheWay(noting -> files.hold(changes, used, columns, noting));
     } catch (FreshetException e) {
       // The fault may lie in a column that the pipeline does not read.
       if (Set.of(ErrorCode.SQL_FAILED, ErrorCode.UNSUPPORTED_FEATURE, ErrorCode.UNSUPPORTED_TYPE)

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +38,8 @@ record ChangeListing(Session session, List<Column> columns, Optional<SchemaField
   /** Reads a relation of the rows. */
   Map<Long, List<Listed>> of(String rows) {
     Repeats repeats = session.tapping().newRepeats();
-    Map<Long, List<Listed>> hoped = measure(rows, "count(*) + max(" + repeats.noting(hash()) + ")");
+    Map<Long, List<Listed>> hoped =
+        measure(rows, "count(*) + max(" + repeats.noting(hash(), "0") + ")");
     long count = hoped.values().stream().flatMap(List::stream).mapToLong(Listed::rows).sum();
     return repeats.among(count).filter(again -> again.length == 0).isPresent()
         ? hoped
@@ -47,12 +49,13 @@ record ChangeListing(Session session, List<Column> columns, Optional<SchemaField
   /**
    * Takes few rows from the statement that reads them into a table.
    *
-   * @param read is given SQL to compute for each row, and gives that table
+   * @param read is given a way to put the noting around a BIGINT of each row, and gives that table
    */
-  Map<Long, List<Listed>> onTheWay(UnaryOperator<String> read) {
+  Map<Long, List<Listed>> onTheWay(Function<UnaryOperator<String>, String> read) {
     TappedRows tap = session.tapping().newRows();
     String value = bounded.map(field -> field.column().quoted() + "::text").orElse("''");
-    String table = read.apply(tap.noting("_fr_version", hash(), "_change_type", value));
+    String table =
+        read.apply(result -> tap.noting("_fr_version", hash(), "_change_type", value, result));
     return tap.all(session.count(table)).map(this::sum).orElseGet(() -> of(table));
   }
 

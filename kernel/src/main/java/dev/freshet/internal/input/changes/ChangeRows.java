@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -30,7 +30,7 @@ public final class ChangeRows {
   private static final Set<ColumnType> TIMES = Set.of(Primitive.TIMESTAMP, Primitive.TIMESTAMP_NTZ);
   private static final int MOST_SPANS = 2;
   private static final String SIGN =
-      "(case when _change_type in ('insert', 'update_postimage') then 1 else -1 end)::bigint";
+      "case when _change_type in ('insert', 'update_postimage') then 1::bigint else -1 end";
 
   /**
    * Names the table into which some commits' change files were read for a reader of some columns.
@@ -70,25 +70,27 @@ public final class ChangeRows {
    * It has all that {@link #stated} and {@link #signed} have.
    *
    * @param others more columns to read
-   * @param zero SQL that is computed for each row on the way
+   * @param noting gives SQL for the same BIGINT, which notes each row on the way
    */
-  String hold(List<CommitChange> changes, List<Column> columns, List<Column> others, String zero) {
+  String hold(
+      List<CommitChange> changes,
+      List<Column> columns,
+      List<Column> others,
+      UnaryOperator<String> noting) {
     List<Column> all = Stream.concat(columns.stream(), others.stream()).distinct().toList();
     Session session = scans.session();
-    StringJoiner count = new StringJoiner(" + ").add(SIGN).add(zero);
+    String count = noting.apply(SIGN);
     // These may spare a statement for the bounds of a lookup by time.
     Map<Column, TappedSpan> spans = new HashMap<>();
     for (Column column : columns) {
       if (TIMES.contains(column.type()) && spans.size() < MOST_SPANS) {
         TappedSpan span = session.tapping().newSpan();
         spans.put(column, span);
-        count.add(span.noting("epoch_us(" + column.quoted() + ")"));
+        count = span.noting("epoch_us(" + column.quoted() + ")", count);
       }
     }
-    String held =
-        session.setAside(
-            reading(changes, columns),
-            () -> "select *, " + count + " as _fr_count from " + stated(changes, all));
+    String select = "select *, " + count + " as _fr_count from ";
+    String held = session.setAside(reading(changes, columns), () -> select + stated(changes, all));
     spans.forEach((column, span) -> session.tapping().keepSpan(held, column.name(), span));
     return held;
   }

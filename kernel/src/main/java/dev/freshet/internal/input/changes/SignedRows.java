@@ -70,12 +70,12 @@ public final class SignedRows {
     Repeats repeats = session.tapping().newRepeats();
     String all = rows;
     if (session.isMaterialized(rows)) {
-      session.rows("select max(" + repeats.noting(hash) + ") from " + rows);
+      session.rows("select max(" + repeats.noting(hash, "0") + ") from " + rows);
     } else {
       all =
           session.materialize(
-              "select %s, _fr_count + %s as _fr_count from %s"
-                  .formatted(columns, repeats.noting(hash), rows));
+              "select %s, %s as _fr_count from %s"
+                  .formatted(columns, repeats.noting(hash, Load.COUNT), rows));
     }
     long count = session.count(all);
     Optional<long[]> again = repeats.among(count);

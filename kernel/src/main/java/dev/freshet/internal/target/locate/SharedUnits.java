@@ -64,7 +64,8 @@ public final class SharedUnits {
       Repeats repeats = session.tapping().newRepeats();
       again =
           repeats.among(
-              session.number("select count(*), max(" + repeats.noting(hash) + ") from " + rows));
+              session.number(
+                  "select count(*), max(" + repeats.noting(hash, "0") + ") from " + rows));
     }
     String grouped = "select 1 from " + rows + " group by " + hash + " having count(*) > 1 limit 1";
     return again.map(hashes -> hashes.length > 0).orElseGet(() -> !session.rows(grouped).isEmpty());

@@ -263,14 +263,16 @@ public final class ParquetWriter {
             List.of(
                 "format parquet",
                 "return_stats",
-                // A thread encodes only the row groups that it has filled by itself.
-                "row_group_size " + (batch.keepsOrder() ? ROW_GROUP_ROWS : ROW_GROUP_ROWS / 2),
-                "row_group_size_bytes " + ROW_GROUP_BYTES,
                 "compression " + compression,
                 // Large dictionaries and bloom filters nearly double the time to write random
                 // values, for no gain. For few rows, even a small one costs more than it saves.
                 "dictionary_size_limit " + (amount == Amount.FEW ? 0 : 2000),
                 "write_bloom_filter false"));
+    if (amount != Amount.FEW) {
+      // A thread encodes only the row groups that it has filled by itself.
+      options.add("row_group_size " + (batch.keepsOrder() ? ROW_GROUP_ROWS : ROW_GROUP_ROWS / 2));
+      options.add("row_group_size_bytes " + ROW_GROUP_BYTES);
+    }
     if (splits(batch)) {
       // A value may be too long for a folder's name.
       options.add("hive_file_pattern false");

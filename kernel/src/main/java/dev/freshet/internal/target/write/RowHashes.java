@@ -69,7 +69,7 @@ public final class RowHashes {
             "(from (select *, row_number() over () - 1 as _fr_place from %s) where %s = 0)"
                 .formatted(
                     rows,
-                    tap.noting("_fr_place", hashes.hash(old.schema().columns()), "''", "''")));
+                    tap.noting("_fr_place", hashes.hash(old.schema().columns()), "''", "''", "0")));
     tap.all(count)
         .filter(any -> written.size() == 1)
         .ifPresent(
