@@ -19,6 +19,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -38,12 +39,7 @@ public final class Database implements AutoCloseable {
 
   /** To start a thread for each piece of side work would hold up a small run. */
   private final ExecutorService sideThreads =
-      Executors.newCachedThreadPool(
-          work -> {
-            Thread thread = new Thread(work, "freshet-side");
-            thread.setDaemon(true);
-            return thread;
-          });
+      Executors.newCachedThreadPool(daemons("freshet-side"));
 
   private int smallInARow;
   private final Workspace workspace;
@@ -99,13 +95,7 @@ public final class Database implements AutoCloseable {
     }
     workspace.claim();
     workers = new Workers(root, settings.threads());
-    watcher =
-        Executors.newSingleThreadScheduledExecutor(
-            task -> {
-              Thread thread = new Thread(task, "freshet-watcher");
-              thread.setDaemon(true);
-              return thread;
-            });
+    watcher = Executors.newSingleThreadScheduledExecutor(daemons("freshet-watcher"));
     watcher.scheduleWithFixedDelay(this::watch, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
   }
 
@@ -176,6 +166,14 @@ public final class Database implements AutoCloseable {
     } catch (SQLException e) {
       LoggerFactory.getLogger(Database.class).debug("The worker threads stay", e);
     }
+  }
+
+  private static ThreadFactory daemons(String name) {
+    return work -> {
+      Thread thread = new Thread(work, name);
+      thread.setDaemon(true);
+      return thread;
+    };
   }
 
   private DuckDBConnection connect() throws SQLException {

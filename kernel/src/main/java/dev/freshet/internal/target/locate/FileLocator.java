@@ -56,7 +56,10 @@ public final class FileLocator implements Locator {
           new UnitScan(stored, units, Long.MAX_VALUE, Bounds.ANY)
               .in(stored.candidates(Bounds.ANY), unit));
     }
-    Bounds bounds = boundsOf(stored, units);
+    Bounds bounds =
+        Bounds.areFew(session, units)
+            ? boundsOf(stored, units, unit)
+            : boundsOf(stored, units, telling(stored)).and(nullsOfRandomTexts(stored, units));
     List<Integer> unread = stored.candidates(bounds);
     List<String> queries = new ArrayList<>();
     if (!unread.isEmpty() && !unit.isEmpty()) {
@@ -93,7 +96,11 @@ public final class FileLocator implements Locator {
     Narrowed files =
         first.areIndexed() || telling.equals(unit)
             ? first
-            : narrowed(stored, boundsOf(stored, rows));
+            : narrowed(
+                stored,
+                few.isPresent()
+                    ? boundsOf(stored, rows, unit)
+                    : known.and(nullsOfRandomTexts(stored, rows)));
     Bounds bounds = files.bounds();
     IndexSearch search = files.search();
     if (files.candidates().size() <= MOST_MASKS_GUESSED) {
@@ -164,14 +171,11 @@ public final class FileLocator implements Locator {
   }
 
   /** Many values of a random text span all its range, so only its nulls are worth a look. */
-  private Bounds boundsOf(StoredRows stored, String rows) {
-    if (Bounds.areFew(scans.session(), rows)) {
-      return boundsOf(stored, rows, stored.unit());
-    }
+  private Bounds nullsOfRandomTexts(StoredRows stored, String rows) {
     List<Column> telling = telling(stored);
     List<Column> random =
         stored.unit().stream().filter(column -> !telling.contains(column)).toList();
-    return boundsOf(stored, rows, telling).and(Bounds.ofNulls(scans.session(), rows, random));
+    return Bounds.ofNulls(scans.session(), rows, random);
   }
 
   /** Partitions are mostly few, so that one statement can name them all. */

@@ -4,7 +4,6 @@ import dev.freshet.internal.duck.Session;
 import dev.freshet.internal.table.scan.Bounds;
 import dev.freshet.internal.table.scan.Input;
 import dev.freshet.internal.view.prune.JoinPaths;
-import dev.freshet.internal.view.prune.Keys;
 import dev.freshet.internal.view.prune.Restriction;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,9 +19,6 @@ import java.util.Optional;
  */
 record Lookups(
     Evaluation evaluation, JoinPaths paths, String start, String rows, String name, ScanNode scan) {
-  /** To hash so many rows for a join costs about as much as one more statement. */
-  private static final long FEW_ROWS = 20_000;
-
   /** So many rows are scanned in about the time that the bounds take for one changed row. */
   private static final long ROWS_WORTH_A_BOUND = 100;
 
@@ -32,21 +28,20 @@ record Lookups(
     Input input = evaluation.input(scan.name());
     List<Bounds> rough =
         paths.roughly(name, start, time -> session.tapping().spanOf(rows, time.name()));
-    if (input.hasAtMost(FEW_ROWS, rough)) {
+    if (input.hasAtMost(Restriction.MOST_ROWS_HASHED, rough)) {
       return Versions.unchanged(scan.within(evaluation, rough));
     }
     Restriction wanted = paths.joining(session, name, Map.of(start, rows));
-    long count = session.count(rows);
     List<Bounds> anyOf =
-        count > Keys.FEW_ROWS
+        !Bounds.areFew(session, rows)
                 && fillTheirTimes()
-                && input.rowsWithin(rough) <= ROWS_WORTH_A_BOUND * count
+                && input.rowsWithin(rough) <= ROWS_WORTH_A_BOUND * session.count(rows)
             ? rough
             : wanted.onColumns().bounds(session);
     String read = scan.within(evaluation, anyOf);
     long size = input.rowsWithin(anyOf);
     return Versions.unchanged(
-        size <= FEW_ROWS
+        size <= Restriction.MOST_ROWS_HASHED
             ? read
             : session.materialize(
                 "from " + wanted.filter(session, read, scan.fields().size(), size)));

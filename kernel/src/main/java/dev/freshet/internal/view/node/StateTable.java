@@ -175,7 +175,7 @@ public final class StateTable {
   }
 
   /** Removes rows that were fetched since the last edit, and adds others. */
-  void replace(String fetched, String rows) {
+  private void replace(String fetched, String rows) {
     if (added == null) {
       removed = fetched;
       add(rows);

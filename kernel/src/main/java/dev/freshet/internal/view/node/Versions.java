@@ -1,7 +1,6 @@
 package dev.freshet.internal.view.node;
 
 import dev.freshet.internal.duck.Equality;
-import dev.freshet.internal.duck.Field;
 import dev.freshet.internal.duck.Session;
 import dev.freshet.spi.Sql;
 import java.util.Optional;
@@ -31,9 +30,7 @@ record Versions(
 
   /** The rows that the change left alone. */
   String kept() {
-    return change
-        .map(some -> areAllNew ? Field.noRows(some.fields()) : some.keptOf(now, mayCollate))
-        .orElse(now);
+    return change.map(some -> some.keptOf(now, mayCollate)).orElse(now);
   }
 
   /**

@@ -24,8 +24,6 @@ import java.util.stream.IntStream;
  * @param areFew whether the values are known to be few, although they are no table
  */
 public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle, boolean areFew) {
-  public static final int FEW_ROWS = 2048;
-
   private static final int LEAST_GAP = 8;
   private static final int MOST_RANGES_TESTED = 64;
   private static final int MOST_RANGES_BESIDE_EQUALITIES = 10_000;
@@ -72,7 +70,7 @@ public record Keys(String values, List<KeyRange> ranges, Set<String> nullsIdle, 
     List<String> columns = new ArrayList<>();
     expressions.forEach(sql -> columns.add(sql + " as " + value(columns.size())));
     String from = String.join(", ", columns) + " from " + rows + " " + Operand.ROW;
-    if (session.isMaterialized(rows) && session.count(rows) <= FEW_ROWS) {
+    if (Bounds.areFew(session, rows)) {
       return "(select " + from + where(conditions) + ")";
     }
     // The offset keeps the test above, where it does not compute each row's values a second time.

@@ -21,7 +21,7 @@ public record Restriction(List<Part> anyOf) {
   public static final long UNCOUNTED = Long.MAX_VALUE;
 
   /** To hash so many rows takes no longer than to plan a statement that avoids it. */
-  private static final long MOST_ROWS_HASHED = 20_000;
+  public static final long MOST_ROWS_HASHED = 20_000;
 
   private static final long LEAST_ROWS_TESTED_TWICE = 1_000_000;
   private static final long MANY_ROWS = 1_000_000_000;
